@@ -1,0 +1,160 @@
+"""A study together with its rows. The app, the report and the command line all read their results here."""
+
+from __future__ import annotations
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from equidag.data.covariance import Covariance
+from equidag.data.prepare import Prepared, prepare
+from equidag.errors import InputError
+from equidag.graph.graph import Graph
+from equidag.independence.choose import measure_of
+from equidag.independence.measure import Measure
+from equidag.independence.rule import Rule
+from equidag.knowledge import Knowledge
+from equidag.search.discover import discover
+from equidag.search.discovery import Discovery
+from equidag.study import Method, Study
+
+Result = TypeVar("Result")
+
+
+class Memo:
+    """The latest results of each kind, for one set of rows. Two threads never compute the same one."""
+
+    def __init__(self) -> None:
+        self._kinds: dict[str, OrderedDict[Hashable, list[Any]]] = {}
+        self._lock = threading.Lock()
+
+    def get(self, kind: str, key: Hashable, compute: Callable[[], Result], keep: int = 8) -> Result:
+        with self._lock:
+            slots = self._kinds.setdefault(kind, OrderedDict())
+            slot = slots.setdefault(key, [threading.Lock()])
+            slots.move_to_end(key)
+            while len(slots) > keep:
+                slots.popitem(last=False)
+        with slot[0]:
+            if len(slot) == 1:
+                slot.append(compute())
+        return slot[1]
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Results are computed on first use, and kept while the choices that they rest on stay the same."""
+
+    study: Study
+    data: pd.DataFrame | Covariance | None = None  # as read, before preparation
+    memo: Memo = field(default_factory=Memo)
+
+    def with_study(self, study: Study) -> Analysis:
+        return replace(self, study=study)
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The display name of each variable in use."""
+        return {
+            variable.name: variable.label or variable.name for variable in self.study.preparation.variables
+        }
+
+    @property
+    def knowledge(self) -> Knowledge:
+        """The user's knowledge of the variables in use, and what the question implies."""
+        study = self.study
+        known = study.knowledge.restricted_to(self.labels)
+        if study.exposure in self.labels and study.outcome in self.labels:
+            return known.with_question(study.exposure, study.outcome)
+        return known
+
+    @property
+    def rows_key(self) -> Hashable:
+        """Changes whenever the prepared rows do."""
+        study = self.study
+        censoring = (study.outcome, study.design.time) if study.design.model == "survival" else None
+        return study.source, study.preparation, study.design.columns, censoring
+
+    @property
+    def search_key(self) -> Hashable:
+        """Changes whenever any method's graph may."""
+        return self.rows_key, self.knowledge, self.study.settings
+
+    def graph_key(self, method: Method) -> Hashable:
+        drawing = {"drawn": self.study.drawing, "truth": self.study.truth}.get(method.kind)
+        return self.search_key, method, drawing and replace(drawing, positions=())
+
+    @property
+    def prepared(self) -> Prepared:
+        data, study = self.data, self.study
+        if data is None:
+            raise InputError("No data are loaded. Open a file or an example on the Data page.")
+        censoring = None
+        if study.design.model == "survival" and study.outcome and study.design.time:
+            censoring = study.outcome, study.design.time
+        return self.memo.get(
+            "prepared",
+            self.rows_key,
+            lambda: prepare(data, study.preparation, study.design.columns, censoring),
+            1,
+        )
+
+    @property
+    def measure_options(self) -> dict[str, Any]:
+        settings = self.study.settings
+        return {name: getattr(settings, name) for name in ("measure", "learner", "missing", "seed")}
+
+    @property
+    def measure(self) -> Measure:
+        baseline, options = self.knowledge.baseline, self.measure_options
+        key = self.rows_key, baseline, *options.values()
+        return self.memo.get(
+            "measure", key, lambda: measure_of(self.prepared.searched, baseline, **options), 3
+        )
+
+    def rule(self, method: Method) -> Rule:
+        if method.kind == "pc":
+            return Rule(method.alpha)
+        return Rule(delta=method.delta) if method.delta else self.measure.equivalence_rule(method.c)
+
+    def search_options(self, method: Method) -> dict[str, Any]:
+        """The arguments of `discover` for a method."""
+        settings = self.study.settings
+        if method.kind == "order":
+            return {"search": "order", "slack": method.slack, "knowledge": self.knowledge}
+        threshold = {"alpha": method.alpha} if method.kind == "pc" else {"delta": method.delta, "c": method.c}
+        return threshold | {
+            "search": "fci" if settings.hidden_causes else "pc",
+            "knowledge": self.knowledge,
+            "colliders": settings.colliders,
+            "max_depth": settings.max_depth,
+        }
+
+    def found(self, method: Method) -> Discovery:
+        return self.memo.get("found", self.graph_key(method), lambda: self._find(method), keep=600)
+
+    def _find(self, method: Method) -> Discovery:
+        if method.kind not in ("drawn", "truth"):
+            return discover(self.measure, **self.search_options(method))
+        drawing = self.study.drawing if method.kind == "drawn" else self.study.truth
+        if drawing is None:
+            raise InputError("This study has no such graph. Draw one on the Your DAG page.")
+        return Discovery(Graph(drawing.names, drawing.edges), "drawn", latent=drawing.latent)
+
+    def method_name(self, method: Method) -> str:
+        search = "FCI" if self.study.settings.hidden_causes else "PC"
+        names = {"pc": search, "epc": f"e-{search}", "order": "Order search", "drawn": "Your DAG"}
+        return names.get(method.kind, "True graph")
+
+    def threshold_text(self, method: Method) -> str:
+        """Such as "δ = 0.050", or "" for a graph that has no threshold."""
+        if method.kind == "pc":
+            return f"α = {method.alpha:.3g}"
+        if method.kind == "epc":
+            delta = self.rule(method).delta
+            return f"δ = {delta:.3g}" if delta else f"δ = {method.c:.3g} standard errors"
+        return f"slack = {self.found(method).slack:.3g}" if method.kind == "order" else ""

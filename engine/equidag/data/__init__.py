@@ -1,0 +1,1 @@
+"""From files to the table that is analysed."""

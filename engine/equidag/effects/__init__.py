@@ -1,0 +1,1 @@
+"""What to adjust for, and the effect once adjusted."""

@@ -1,0 +1,19 @@
+"""The two ways in which work ends early."""
+
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A refusal. The message names the cause and the fix, in words meant for the user."""
+
+
+class Cancelled(Exception):
+    """The user stopped the work."""
+
+
+def quoted(names: Iterable[object], most: int = 8) -> str:
+    """Names for a message: “a”, “b” and “c”."""
+    shown = [f"“{name}”" for name in names]
+    if len(shown) > most:
+        shown[most:] = [f"{len(shown) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,1 @@
+"""The rule for dropping an edge, and the measures of association that it is applied to."""

@@ -1,0 +1,56 @@
+"""When an association is small enough for an edge to be dropped."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from equidag.errors import InputError
+
+DEFAULT_C = 2.0  # δ = C/√n, as in the e-PC paper's analysis
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Significance at `alpha`, or with a margin, equivalence at level `alpha`.
+
+    The margin is `delta`, on the measure's own scale, or `c` times each pair's marginal standard error.
+    """
+
+    alpha: float = 0.05
+    delta: float | None = None
+    c: float | None = None
+
+    def __post_init__(self) -> None:
+        if not 0 < self.alpha < 1:
+            raise InputError(f"α is {self.alpha}. Choose a value between 0 and 1, such as 0.05.")
+        for symbol, margin in (("δ", self.delta), ("C", self.c)):
+            if margin is not None and not 0 < margin < np.inf:
+                raise InputError(f"{symbol} is {margin}. Choose a value above 0.")
+
+    @property
+    def is_equivalence(self) -> bool:
+        return self.delta is not None or self.c is not None
+
+    def limit(self, margin: ArrayLike, df: int = 1) -> np.ndarray:
+        """The largest |t|/s that counts as independence, given the margin in standard errors.
+
+        With several degrees of freedom, the root of the likelihood-ratio statistic takes the place of |t|/s.
+        """
+        margin = np.asarray(margin, float)
+        if not self.is_equivalence:
+            return np.full(margin.shape, np.sqrt(special.chdtri(df, self.alpha)))
+        if df == 1:
+            return margin + special.ndtri(self.alpha)
+        return np.sqrt(special.chndtrix(self.alpha, df, margin**2))
+
+
+def matching_alpha(c: float, level: float = 0.05) -> float:
+    """The α at which PC drops nearly the same edges as e-PC with δ = C/√n."""
+    return float(min(1.0, 2 * special.ndtr(-(c + special.ndtri(level)))))
+
+
+def matching_c(alpha: float, level: float = 0.05) -> float:
+    """The inverse of `matching_alpha`: the common axis of the two rules."""
+    return float(-special.ndtri(alpha / 2) - special.ndtri(level))

@@ -1,0 +1,1 @@
+"""Figures, graph formats and the report."""

@@ -1,0 +1,1 @@
+"""From tests of independence to a graph."""

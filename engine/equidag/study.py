@@ -1,0 +1,67 @@
+"""A study: every choice that the user has made, and none of the rows.
+
+All parts are frozen and hashable. They serve as cache keys, and are saved as they stand.
+"""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from equidag.data.recipe import Preparation, Source
+from equidag.effects.design import Design
+from equidag.independence.rule import DEFAULT_C
+from equidag.knowledge import Knowledge
+
+Position = tuple[str, float, float]  # a node's name, x and y
+
+
+@dataclass(frozen=True)
+class Method:
+    """One way to get a graph. It keeps every kind's threshold, so switching kinds loses none."""
+
+    kind: Literal["pc", "epc", "order", "drawn", "truth"] = "epc"
+    alpha: float = 0.05  # PC's significance level
+    c: float = DEFAULT_C  # e-PC's margin in standard errors, which keeps its sense when the data change
+    delta: float | None = None  # a fixed margin, in place of c
+    slack: float | None = None  # the order search's; None is its default
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What all methods of a study share."""
+
+    measure: Literal["correlation", "covariance", "odds_ratio"] = "correlation"
+    learner: Literal["splines", "trees"] = "splines"
+    missing: Literal["em", "complete", "pairwise", "testwise", "impute"] = "em"
+    colliders: Literal["majority", "conservative", "single"] | None = None  # None is the search's default
+    hidden_causes: bool = False  # FCI in place of PC
+    max_depth: int | None = None
+    bootstrap_runs: int = 1000
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A graph that the user drew or pasted, or the truth behind simulated data."""
+
+    names: tuple[str, ...] = ()
+    edges: tuple[tuple[str, str, str], ...] = ()
+    latent: tuple[str, ...] = ()
+    positions: tuple[Position, ...] = ()
+
+
+@dataclass(frozen=True)
+class Study:
+    title: str = ""
+    source: Source = field(default_factory=Source)
+    preparation: Preparation = field(default_factory=Preparation)
+    exposure: str | None = None
+    outcome: str | None = None
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    design: Design = field(default_factory=Design)
+    settings: Settings = Settings()
+    main: Method = Method("epc")  # on Explore and Effects, and on the right of Compare
+    other: Method = Method("pc")  # on the left of Compare
+    explored: tuple[Method, ...] = ()  # every method that was settled on, for the report to disclose
+    drawing: Drawing | None = None
+    truth: Drawing | None = None
+    positions: tuple[Position, ...] = ()  # nodes that the user has moved

@@ -1,0 +1,1 @@
+"""How a graph depends on its threshold and on the sample."""
