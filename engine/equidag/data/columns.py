@@ -1,0 +1,85 @@
+"""One column's values, as text, as numbers and as categories."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
+
+from equidag.data.codebook import codebook
+from equidag.data.recipe import Variable
+from equidag.errors import InputError, quoted
+
+# Levels that sort first, so that "case" and "exposed" are the 1 of a binary variable.
+_REFERENCE = re.compile(r"(no|n|false|none|never|controls?|placebo|alive|negative|absent|0)$|(non|not |un)")
+
+
+def value_text(value: object) -> str:
+    """The one spelling under which a value is recorded: 7.0 is "7"."""
+    if isinstance(value, float | np.floating):
+        return f"{value + 0.0:.15g}"
+    return str(value)
+
+
+def holds_numbers(column: pd.Series) -> bool:
+    return is_numeric_dtype(column) and not is_bool_dtype(column)
+
+
+def text_to_numbers(texts: Iterable[str]) -> np.ndarray:
+    """NaN where a text is not a number."""
+    return pd.to_numeric(pd.Series(list(texts), dtype=object), errors="coerce").to_numpy(float)
+
+
+def without_codes(column: pd.Series, codes: tuple[str, ...]) -> pd.Series:
+    if not codes:
+        return column
+    if holds_numbers(column):
+        return column.mask(column.isin(text_to_numbers(codes)))
+    values = column.dropna().unique()
+    return column.mask(column.isin([value for value in values if value_text(value) in codes]))
+
+
+def as_numbers(column: pd.Series) -> pd.Series:
+    """Labelled categories give their codes, and any other text is refused."""
+    if is_numeric_dtype(column):
+        return column.astype(float)
+    if column.dtype.kind in "mM":
+        zero = pd.Timestamp(0, tz=column.dt.tz) if column.dtype.kind == "M" else pd.Timedelta(0)
+        return (column - zero) / pd.Timedelta(days=1)
+    at, values = pd.factorize(column)
+    labels = codebook(column)["value_labels"].get(column.name, {})
+    code_of = {label: code for code, label in labels.items()}
+    texts = [code_of.get(text, text) for text in map(value_text, values)]
+    numbers = text_to_numbers(texts)
+    if (strays := np.flatnonzero(np.isnan(numbers))).size:
+        row = column.index[np.argmax(at == strays[0])]
+        raise InputError(
+            f"“{column.name}” should hold numbers, but has the text {quoted((texts[i] for i in strays), 4)} "
+            f"(first in data row {row + 1:,}). Correct it, mark it as missing, or make the column a category."
+        )
+    return pd.Series(np.append(numbers, np.nan)[at], column.index, name=column.name)
+
+
+def as_categories(column: pd.Series, variable: Variable) -> pd.Series:
+    """The levels that occur, as text and in the variable's order."""
+    at, values = pd.factorize(column, sort=column.dtype != object)
+    texts = list(map(value_text, values))
+    order = list(dict.fromkeys(texts))
+    if not holds_numbers(column) and not isinstance(column.dtype, pd.CategoricalDtype):
+        order.sort(key=_natural_order)
+    place = {level.value: number for number, level in enumerate(variable.levels)}
+    order.sort(key=lambda text: place.get(text, len(place)))
+    codes = np.append(pd.Index(order).get_indexer(texts), -1)[at]
+    return pd.Series(pd.Categorical.from_codes(codes, order), column.index, name=column.name)
+
+
+def level_names(variable: Variable, values: Iterable[str]) -> list[str]:
+    label = {level.value: level.label for level in variable.levels}
+    return [label.get(value) or value for value in values]
+
+
+def _natural_order(text: str) -> tuple[bool, list[str | int]]:
+    folded = text.casefold()
+    parts = re.split(r"(\d+)", folded)
+    return not _REFERENCE.match(folded), [int(part) if i % 2 else part for i, part in enumerate(parts)]

@@ -1,0 +1,115 @@
+"""A first guess at each column's type, and at whether it belongs in a search."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from equidag.data.codebook import codebook
+from equidag.data.columns import holds_numbers, text_to_numbers, value_text
+from equidag.data.covariance import Covariance
+from equidag.data.limits import MOST_LEVELS
+from equidag.data.recipe import Kind, Level, Preparation, Variable
+
+MOST_AT_START = 40  # with more usable columns than this, the user picks those that bear on the question
+MOST_CODES = 8  # so few whole numbers may be codes, whose order means nothing
+GLANCE = 2000  # rows that usually settle that a column is a measurement
+
+_ID_NAME = re.compile(
+    r"(?i:(^|[^a-z])(id|seqn|eid|pid|uid|mrn|index|row|rownames|record|subject|patid|subjid)($|[^a-z]))"
+    r"|[a-z](ID|Id)$"
+)
+_DESIGN_NAME = re.compile(r"WT[A-Z0-9]*(2YR|4YR|PRP|DRD1|DR2D)$|SDMV(PSU|STRA)$")  # as NHANES names them
+_DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[- .]*[a-z]{3,9}[- .,]*\d{2,4}"
+    r"|[a-z]{3,9}\.? \d\d?,? \d{4})([ t]\d\d?:.*)?$|\d\d?:\d\d(:[\d.]+)?( ?[ap]m)?$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Guess:
+    variable: Variable
+    unfit: str = ""  # why it starts switched off: "empty", "constant", "ID", "date", "free text" or the like
+
+
+def guess_columns(data: pd.DataFrame | Covariance) -> dict[str, Guess]:
+    if isinstance(data, Covariance):
+        return {name: Guess(Variable(name, kind="continuous")) for name in data.names}
+    return {name: guess_column(column) for name, column in data.items()}
+
+
+def default_preparation(data: pd.DataFrame | Covariance) -> Preparation:
+    """Every column that is fit for a search, or none if there are too many to take unseen."""
+    usable = tuple(guess.variable for guess in guess_columns(data).values() if not guess.unfit)
+    return Preparation(usable if len(usable) <= MOST_AT_START else ())
+
+
+def guess_column(column: pd.Series) -> Guess:
+    name, book = str(column.name), codebook(column)
+    kind, unfit = _kind_and_fault(column)
+    labels = book["value_labels"].get(name, {}) if holds_numbers(column) else {}
+    levels = tuple(Level(*pair) for pair in labels.items())
+    label, unit = _label_and_unit(book["labels"].get(name, ""))
+    return Guess(Variable(name, label, kind, unit=unit, levels=levels), unfit)
+
+
+def stray_text(column: pd.Series) -> list[str]:
+    """The text in a column that otherwise holds numbers, the commonest first."""
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
+        return []
+    if np.isnan(text_to_numbers(column.dropna().iloc[:GLANCE].unique())).all():
+        return []
+    counts = column.value_counts()
+    is_text = np.isnan(text_to_numbers(counts.index))
+    mostly_numbers = counts[~is_text].sum() > counts[is_text].sum() or (~is_text).sum() > 5 * is_text.sum()
+    # "0", "1", "2", "3+" are the names of categories.
+    top_class = len(counts) <= MOST_CODES and counts.index[is_text].str.fullmatch(r"\d+\+|\d+-\d+").all()
+    return list(counts.index[is_text]) if mostly_numbers and not top_class else []
+
+
+def _kind_and_fault(column: pd.Series) -> tuple[Kind, str]:
+    name, numeric = str(column.name), holds_numbers(column)
+    if numeric and _DESIGN_NAME.match(name):
+        return "continuous", "survey design"
+    if column.dtype.kind == "f":
+        glance = pd.unique(column.to_numpy(float, na_value=np.nan)[:GLANCE])
+        if len(glance) > MOST_CODES and (glance[np.isfinite(glance)] % 1).any():
+            return "continuous", ""
+    values, count = column.dropna().unique(), column.count()
+    if len(values) < 2:
+        return "continuous" if numeric else "unordered", "constant" if count else "empty"
+    if column.dtype.kind in "mM":
+        return "continuous", "date" if column.dtype.kind == "M" else ""
+    named_id = bool(_ID_NAME.search(name)) and len(values) > MOST_CODES
+    if numeric:
+        return _numeric_kind(np.asarray(values, float), count, named_id)
+    if len(values) == 2:
+        return "binary", ""
+    if stray_text(column):
+        return "continuous", "ID" if named_id else ""
+    if all(_DATE.match(value_text(value)) for value in values[:50]):
+        return "unordered", "date"
+    if len(values) > MOST_LEVELS or len(values) > max(MOST_CODES, count / 2):
+        return "unordered", "ID" if named_id or len(values) == count else "free text"
+    return "ordered" if getattr(column.dtype, "ordered", False) else "unordered", ""
+
+
+def _numeric_kind(values: np.ndarray, count: int, named_id: bool) -> tuple[Kind, str]:
+    if len(values) == 2:
+        return "binary", ""
+    if not np.isfinite(values).all() or (values % 1).any():
+        return "continuous", ""
+    steps = np.diff(values)
+    serial = len(values) == count >= 20 and ((steps > 0).all() or np.ptp(values) == count - 1)
+    if serial or named_id:
+        return "continuous", "ID"
+    # Codes are taken as unordered, which is right however they were numbered.
+    return "unordered" if len(values) <= min(MOST_CODES, count / 4) else "continuous", ""
+
+
+def _label_and_unit(label: str) -> tuple[str, str]:
+    """Split a label such as "Weight (kg)"."""
+    split = re.fullmatch(r"(.+?)\s*\((\S*[/%]\S*|[kmcµun]?[gmlL]|gm|kcal|mm ?Hg|years|days)\)", label)
+    return (split[1], split[2]) if split else (label, "")
