@@ -1,0 +1,34 @@
+"""Equidag's pages. Start with `equidag`, or `streamlit run app.py`."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from equidag.paths import APP_HOME
+from pages.common.server import Gate, start_up
+
+PAGES = {
+    "data": "Data",
+    "knowledge": "Knowledge",
+    "explore": "Explore",
+    "compare": "Compare",
+    "effects": "Effects",
+    "your_dag": "Your DAG",
+    "networks": "Networks",
+    "simulate": "Simulate",
+    "report": "Report",
+}
+
+
+def main() -> None:
+    from pages.common.frame import show_page  # here, so that the server is up before the engine is imported
+
+    pages = [
+        st.Page(f"pages/{name}.py", title=title)
+        for name, title in PAGES.items()
+        if (APP_HOME / f"pages/{name}.py").exists()
+    ]
+    show_page(st.navigation(pages, position="top"))
+
+
+# A callable, because a script beside a `pages` folder is skipped when a deep link is the first visit.
+app = st.App(main, middleware=[Middleware(Gate)], lifespan=start_up)

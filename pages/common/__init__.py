@@ -1,0 +1,1 @@
+"""What the pages share: each browser's state, background work and widgets."""

@@ -1,0 +1,100 @@
+"""The server's side of privacy: who may connect, which browser is which, and when its rows are dropped."""
+
+import asyncio
+import os
+import secrets
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from urllib.parse import urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
+
+from pages.common.work import Job
+
+COOKIE = "equidag_browser"
+KEEP_SECONDS = float(os.environ.get("EQUIDAG_KEEP_SECONDS", 600))
+
+# The browser itself then refuses any outside request, and any other site that would frame the app.
+CONTENT_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
+
+
+class Gate:
+    """Refuses other sites, marks each browser with a cookie, and notices when it has left.
+
+    Streamlit's own check of a foreign origin asks an outside service for this machine's address, so such a
+    request must never reach it.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+        self.tabs: Counter[str] = Counter()
+        self.timers: dict[str, asyncio.TimerHandle] = {}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self.app(scope, receive, send)
+        request = HTTPConnection(scope)
+        host, browser = request.headers.get("host"), request.cookies.get(COOKIE)
+        origins = {urlsplit(origin).netloc for origin in request.headers.getlist("origin")}
+        if not is_host_allowed(host) or origins - {host}:
+            refusal = PlainTextResponse("Equidag answers only its own pages, on this computer.", 403)
+            return await (refusal if scope["type"] == "http" else WebSocketClose(1008))(scope, receive, send)
+        if scope["type"] == "websocket" and browser:
+            async with self._open_tab(browser):
+                return await self.app(scope, receive, send)
+
+        async def send_marked(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"] = CONTENT_POLICY
+                if not browser and headers.get("content-type", "").startswith("text/html"):
+                    mark = f"{COOKIE}={secrets.token_urlsafe()}; Path=/; HttpOnly; SameSite=Lax"
+                    headers.append("Set-Cookie", mark)
+            await send(message)
+
+        return await self.app(scope, receive, send_marked)
+
+    @asynccontextmanager
+    async def _open_tab(self, browser: str) -> AsyncIterator[None]:
+        self.tabs[browser] += 1
+        if browser in self.timers:
+            self.timers.pop(browser).cancel()
+        try:
+            yield
+        finally:
+            self.tabs[browser] -= 1
+            if not self.tabs[browser]:
+                del self.tabs[browser]
+                self.timers[browser] = asyncio.get_running_loop().call_later(
+                    KEEP_SECONDS, self._left, browser
+                )
+
+    def _left(self, browser: str) -> None:
+        from pages.common.workspace import release
+
+        del self.timers[browser]
+        release(browser)
+
+
+def _compile() -> None:
+    from equidag.warm_up import warm_up
+
+    warm_up()
+
+
+compiling = Job(_compile)
+
+
+@asynccontextmanager
+async def start_up(_app: object) -> AsyncIterator[None]:
+    compiling.start()
+    try:
+        yield
+    finally:
+        Job.cancel_all()

@@ -1,0 +1,47 @@
+"""One piece of work on its own thread, which outlives the page that asked for it."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from equidag import progress
+
+
+class Job(threading.Thread):
+    def __init__(self, compute: Callable[[], Any]) -> None:
+        super().__init__(daemon=True)
+        self.compute = compute
+        self.monitor = progress.Monitor()
+        self.began = time.monotonic()
+        self.done = threading.Event()
+        self.result: Any = None
+        self.error: Exception | None = None
+
+    def run(self) -> None:
+        try:
+            with progress.watched_by(self.monitor):
+                self.result = self.compute()
+        except Exception as error:  # raised again on the page that asks for the result
+            self.error = error
+        finally:
+            del self.compute  # and with it, the rows that it closes over
+            self.done.set()
+
+    def cancel(self) -> None:
+        if not self.done.is_set():
+            self.monitor.cancel()
+
+    @property
+    def cancelled(self) -> bool:
+        return bool(self.monitor.stop[0])
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.began
+
+    @classmethod
+    def cancel_all(cls) -> None:
+        for thread in threading.enumerate():
+            if isinstance(thread, cls):
+                thread.cancel()

@@ -1,0 +1,126 @@
+"""Everything that the server holds for one browser. Pages reach it through `state` and `jobs`."""
+
+import gc
+import threading
+import time
+from collections import deque
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from equidag.analysis import Analysis
+from equidag.data.covariance import Covariance
+from equidag.errors import InputError
+from equidag.study import Method, Study
+from pages.common.work import Job
+
+UNDO_STEPS = 100
+SETTLED_SECONDS = 2.0  # a method that is left sooner was only passed on the way to another
+
+
+class Workspace:
+    def __init__(self, waiting: Study | None = None) -> None:
+        self.analysis = Analysis(Study())
+        self.waiting = waiting  # a study whose data file must be opened before it can go on
+        self.extras: dict[str, Any] = {}
+        self.past: deque[Study] = deque(maxlen=UNDO_STEPS)
+        self.future: list[Study] = []
+        self.jobs: dict[str, dict[Hashable, Job]] = {}  # by kind and key, the latest last
+        self.lasting: set[str] = set()  # kinds of job that do not depend on the rows
+        self.lock = threading.RLock()
+        self._chosen_at: dict[Method, float] = {}
+
+    def load(self, data: pd.DataFrame | Covariance | None, study: Study) -> None:
+        with self.lock:
+            for kind in self.jobs.keys() - self.lasting:
+                for job in self.jobs.pop(kind).values():
+                    job.cancel()
+            self.analysis, self.waiting = Analysis(study, data), None
+            self.past.clear()
+            self.future.clear()
+            self._chosen_at = dict.fromkeys((study.main, study.other), time.monotonic())
+
+    def update(self, **fields: Any) -> None:
+        with self.lock:
+            before = self.analysis.study
+            study = replace(before, **fields)
+            if study != before:
+                self.past.append(before)
+                self.future.clear()
+                self._adopt(study)
+
+    def undo(self) -> None:
+        with self.lock:
+            if self.past:
+                self.future.append(self.analysis.study)
+                self._adopt(self.past.pop())
+
+    def redo(self) -> None:
+        with self.lock:
+            if self.future:
+                self.past.append(self.analysis.study)
+                self._adopt(self.future.pop())
+
+    def _adopt(self, study: Study) -> None:
+        before, now = self.analysis, time.monotonic()
+        # What was seen stays seen: undoing a choice does not take it off the record.
+        left = [method for method in self._chosen_at if method not in (study.main, study.other)]
+        settled = [method for method in left if now - self._chosen_at[method] >= SETTLED_SECONDS]
+        explored = dict.fromkeys((*before.study.explored, *study.explored, *settled))
+        self._chosen_at = {method: self._chosen_at.get(method, now) for method in (study.main, study.other)}
+        self.analysis = before.with_study(replace(study, explored=tuple(explored)))
+        outdated = _keys(before) - _keys(self.analysis)
+        for jobs in self.jobs.values():
+            for key, job in list(jobs.items()):
+                if not job.done.is_set() and _mentions(key, outdated):
+                    jobs.pop(key).cancel()
+
+    def job(self, kind: str, key: Hashable, new: Job, keep: int) -> Job:
+        """The job for this key, which is `new` unless there is one. Others of its kind stop running."""
+        with self.lock:
+            jobs = self.jobs.setdefault(kind, {})
+            job = jobs.pop(key, new)
+            for other_key, other in list(jobs.items()):
+                if other.cancelled or not other.done.is_set() or len(jobs) >= keep:
+                    jobs.pop(other_key).cancel()
+            jobs[key] = job
+            if job is new:
+                job.start()
+            return job
+
+    def forget_job(self, kind: str, key: Hashable) -> None:
+        with self.lock:
+            self.jobs.get(kind, {}).pop(key, None)
+
+
+def _keys(analysis: Analysis) -> set[Hashable]:
+    try:
+        return {analysis.rows_key, analysis.search_key}
+    except InputError:  # the question contradicts the knowledge
+        return {analysis.rows_key}
+
+
+def _mentions(key: Hashable, parts: set[Hashable]) -> bool:
+    return key in parts or (isinstance(key, tuple) and any(_mentions(part, parts) for part in key))
+
+
+_workspaces: dict[str, Workspace] = {}
+
+
+def workspace_of(browser: str) -> Workspace:
+    return _workspaces.get(browser) or _workspaces.setdefault(browser, Workspace())
+
+
+def release(browser: str) -> None:
+    """Drop the rows and results of a browser that has left. Its choices are small, and await it."""
+    if (space := _workspaces.pop(browser, None)) is None:
+        return
+    study = space.waiting if space.analysis.data is None else space.analysis.study
+    space.lasting.clear()
+    space.extras.clear()
+    space.load(None, Study())
+    if study is not None:
+        _workspaces[browser] = Workspace(waiting=study)
+    gc.collect()

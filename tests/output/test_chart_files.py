@@ -1,0 +1,71 @@
+import io
+from concurrent.futures import ThreadPoolExecutor
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+from equidag.output.chart import BLUE, GREEN, ORANGE, Axis, Cells, Chart, Guide, Panel, Series
+from equidag.output.chart_files import chart_bytes
+from equidag.output.chart_geometry import cell_edges
+from equidag.output.chart_screen import plotly_figure
+
+NAMES = ["BMI (kg/m²)", "<b>x</b>", "$a$", "_hidden"]
+STEPS = np.geomspace(0.01, 0.3, 6)
+
+
+def forest():
+    rows, estimates = np.arange(4), np.array([1.0, 2, 3, 2.5])
+    points = Series("points", estimates, rows, "_PC", x_range=(estimates - 1, estimates + 0.5))
+    left = Panel(
+        [points, Guide("x", 0), Guide("x", 1.5, 2.2, "$tiers$")], Axis("kg"), Axis(labels=NAMES), "PC", 2
+    )
+    right = Panel([Series("bars", estimates / 3, rows, "share", ORANGE)], Axis("Share"), Axis(labels=NAMES))
+    return Chart([left, right], pd.DataFrame({"name": NAMES}), "A forest.", share_y=True)
+
+
+def sweep():
+    values = np.where(np.eye(4, 6), np.nan, np.arange(24).reshape(4, 6) % 2)
+    cells = Cells(values, STEPS, range(4), [("forward", BLUE), ("back", GREEN)])
+    line = Series("steps", STEPS, STEPS * 9, "effect", y_range=(STEPS * 5, STEPS * 12))
+    across = Axis("δ", log=True)
+    panels = [
+        Panel([cells], across, Axis(labels=NAMES), "Edges"),
+        Panel([line, Guide("x", 0.05)], across, Axis("kg"), "Effect"),
+    ]
+    return Chart(panels, pd.DataFrame({"δ": STEPS}), "A sweep.", stacked=True)
+
+
+@pytest.mark.parametrize("chart", [forest(), sweep()])
+def test_names_stay_editable_text_in_svg(chart):
+    texts = ElementTree.fromstring(chart_bytes(chart, "svg")).iter("{http://www.w3.org/2000/svg}text")
+    assert set(NAMES) <= {text.text for text in texts}
+
+
+def test_png_has_300_dpi_and_pdf_embeds_its_font():
+    assert round(Image.open(io.BytesIO(chart_bytes(forest(), "png"))).info["dpi"][0]) == 300
+    assert b"/FontFile2" in chart_bytes(forest(), "pdf")
+
+
+def test_threads_draw_the_same_file():
+    with ThreadPoolExecutor(3) as pool:
+        assert len(set(pool.map(lambda _: chart_bytes(sweep(), "svg"), range(3)))) == 1
+
+
+def test_the_screen_escapes_names_and_lists_each_series_once():
+    figure = plotly_figure(forest())
+    assert "&lt;b&gt;x&lt;/b&gt;" in figure.layout.yaxis.ticktext
+    assert figure.layout.yaxis.range == (3.5, -0.5)
+    assert [trace.name for trace in figure.data if trace.showlegend] == ["_PC", "$tiers$", "share"]
+    assert [trace.name for trace in plotly_figure(sweep()).data if trace.showlegend] == [
+        "forward",
+        "back",
+        "effect",
+    ]
+
+
+def test_cells_meet_halfway():
+    assert cell_edges([1, 2, 4], log=False) == pytest.approx([0.5, 1.5, 3, 5])
+    assert cell_edges([1, 100], log=True) == pytest.approx([0.1, 10, 1000])
