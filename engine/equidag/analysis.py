@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -18,31 +16,10 @@ from equidag.independence.choose import measure_of
 from equidag.independence.measure import Measure
 from equidag.independence.rule import Rule
 from equidag.knowledge import Knowledge
+from equidag.memo import Memo
 from equidag.search.discover import discover
 from equidag.search.discovery import Discovery
 from equidag.study import Method, Study
-
-Result = TypeVar("Result")
-
-
-class Memo:
-    """The latest results of each kind, for one set of rows. Two threads never compute the same one."""
-
-    def __init__(self) -> None:
-        self._kinds: dict[str, OrderedDict[Hashable, list[Any]]] = {}
-        self._lock = threading.Lock()
-
-    def get(self, kind: str, key: Hashable, compute: Callable[[], Result], keep: int = 8) -> Result:
-        with self._lock:
-            slots = self._kinds.setdefault(kind, OrderedDict())
-            slot = slots.setdefault(key, [threading.Lock()])
-            slots.move_to_end(key)
-            while len(slots) > keep:
-                slots.popitem(last=False)
-        with slot[0]:
-            if len(slot) == 1:
-                slot.append(compute())
-        return slot[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +36,7 @@ class Analysis:
     @property
     def labels(self) -> dict[str, str]:
         """The display name of each variable in use."""
-        return {
-            variable.name: variable.label or variable.name for variable in self.study.preparation.variables
-        }
+        return {variable.name: variable.shown for variable in self.study.preparation.variables}
 
     @property
     def knowledge(self) -> Knowledge:
@@ -143,7 +118,9 @@ class Analysis:
         drawing = self.study.drawing if method.kind == "drawn" else self.study.truth
         if drawing is None:
             raise InputError("This study has no such graph. Draw one on the Your DAG page.")
-        return Discovery(Graph(drawing.names, drawing.edges), "drawn", latent=drawing.latent)
+        unmeasured = [name for name in drawing.names if self.data is not None and name not in self.labels]
+        latent = tuple(dict.fromkeys((*drawing.latent, *unmeasured)))
+        return Discovery(Graph(drawing.names, drawing.edges), "drawn", latent=latent)
 
     def method_name(self, method: Method) -> str:
         search = "FCI" if self.study.settings.hidden_causes else "PC"

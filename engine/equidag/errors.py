@@ -1,6 +1,6 @@
 """The two ways in which work ends early."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class InputError(ValueError):
@@ -17,3 +17,8 @@ def quoted(names: Iterable[object], most: int = 8) -> str:
     if len(shown) > most:
         shown[most:] = [f"{len(shown) - most:,} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def refuse_other(argument: str, value: object, choices: Sequence[str]) -> None:
+    if value not in choices:
+        raise InputError(f"{argument} is “{value}”. Choose one of {quoted(choices)}.")

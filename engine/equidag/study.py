@@ -8,8 +8,10 @@ from typing import Literal
 
 from equidag.data.recipe import Preparation, Source
 from equidag.effects.design import Design
+from equidag.independence.measure import Learner, MeasureName, Missing
 from equidag.independence.rule import DEFAULT_C
 from equidag.knowledge import Knowledge
+from equidag.networks.settings import NetworkSettings
 
 Position = tuple[str, float, float]  # a node's name, x and y
 
@@ -29,9 +31,9 @@ class Method:
 class Settings:
     """What all methods of a study share."""
 
-    measure: Literal["correlation", "covariance", "odds_ratio"] = "correlation"
-    learner: Literal["splines", "trees"] = "splines"
-    missing: Literal["em", "complete", "pairwise", "testwise", "impute"] = "em"
+    measure: MeasureName = "correlation"
+    learner: Learner = "splines"
+    missing: Missing = "em"
     colliders: Literal["majority", "conservative", "single"] | None = None  # None is the search's default
     hidden_causes: bool = False  # FCI in place of PC
     max_depth: int | None = None
@@ -46,6 +48,9 @@ class Drawing:
     names: tuple[str, ...] = ()
     edges: tuple[tuple[str, str, str], ...] = ()
     latent: tuple[str, ...] = ()
+    adjusted: tuple[str, ...] = ()
+    exposure: str | None = None  # the drawing's own question, for when no data are loaded
+    outcome: str | None = None
     positions: tuple[Position, ...] = ()
 
 
@@ -63,5 +68,8 @@ class Study:
     other: Method = Method("pc")  # on the left of Compare
     explored: tuple[Method, ...] = ()  # every method that was settled on, for the report to disclose
     drawing: Drawing | None = None
+    check_delta: float = 0.1  # the partial correlation below which a drawing's missing edge is negligible
+    check_alpha: float = 0.05
     truth: Drawing | None = None
     positions: tuple[Position, ...] = ()  # nodes that the user has moved
+    network: NetworkSettings = field(default_factory=NetworkSettings)

@@ -6,12 +6,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from equidag import progress
 from equidag.independence.rule import Rule
+
+MeasureName = Literal["correlation", "covariance", "odds_ratio"]
+Learner = Literal["splines", "trees"]
+Missing = Literal["em", "complete", "pairwise", "testwise", "impute"]
 
 POOL, TARGET, GIVEN = 1, 2, 4
 
@@ -72,6 +76,7 @@ class Measure(ABC):
     baseline: tuple[str, ...] = ()
     n: int  # the n of δ = C/√n
     warnings: tuple[str, ...] = ()
+    vote_budget = 2**10  # the most sets that one variable's neighbours cast in a vote on colliders
 
     @abstractmethod
     def association(self, x: int, y: int, given: tuple[int, ...]) -> Association:

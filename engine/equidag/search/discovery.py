@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from equidag.graph.graph import Graph
 from equidag.knowledge import Knowledge
 
 if TYPE_CHECKING:
-    from equidag.graph.orientation import Reasons
     from equidag.independence.measure import Measure
     from equidag.independence.rule import Rule
     from equidag.search.skeleton import Skeleton
+
+
+class Reasons(Protocol):
+    def explain(self, edge: int, label: Callable[[str], str] = str) -> str | None:
+        """Why an edge has its marks, with names passed through `label`. None if knowledge alone gives them."""
 
 
 @dataclass(frozen=True, eq=False)

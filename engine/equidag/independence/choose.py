@@ -1,0 +1,205 @@
+"""From data to a measure, refusing data that no search could use."""
+
+import warnings
+from collections.abc import Sequence
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+
+from equidag.data.covariance import Covariance
+from equidag.data.encode import Encoded, columns_of, encode
+from equidag.data.relations import EXACT, NEAR, related_columns
+from equidag.errors import InputError, quoted, refuse_other
+from equidag.independence.correlation import PartialCorrelation
+from equidag.independence.measure import Learner, Measure, MeasureName, Missing
+from equidag.independence.missing import complete_moments, moments_of
+from equidag.independence.moments import scatter, to_correlation
+from equidag.independence.oracle import Oracle
+
+Data = pd.DataFrame | Covariance | Measure
+
+FEWEST_ROWS = 10
+MOST_COLUMNS = 25_000  # their correlation matrix takes 5 GB
+
+
+def measure_of(
+    data: Data,
+    baseline: Sequence[str] = (),
+    *,
+    measure: MeasureName = "correlation",
+    missing: Missing = "em",
+    learner: Learner = "splines",
+    ranks: bool = False,
+    seed: int = 0,
+) -> Measure:
+    """Summarises the data once. Any search takes the result in place of the data."""
+    for argument, value, kind in (
+        ("measure", measure, MeasureName),
+        ("missing", missing, Missing),
+        ("learner", learner, Learner),
+    ):
+        refuse_other(argument, value, get_args(kind))
+    baseline = tuple(baseline)
+    if isinstance(data, Oracle) and baseline:
+        return Oracle(data.dag, data.hidden, baseline)
+    if isinstance(data, Measure):
+        if baseline and set(baseline) != set(data.baseline):
+            raise InputError("This measure was made with another baseline. Pass the baseline to measure_of.")
+        return data
+    if isinstance(data, Covariance):
+        if measure != "correlation" or ranks:
+            raise InputError(
+                "This measure needs the rows, not a matrix. Load them, or use partial correlation."
+            )
+        return _from_matrix(data.select(_baseline_last(data.names, baseline)) if baseline else data, baseline)
+    if not isinstance(data, pd.DataFrame):
+        raise InputError(
+            f"The data are a {type(data).__name__}. Give a pandas DataFrame, such as read_table's."
+        )
+
+    if baseline:
+        data = data.rename(columns=str)
+        data = data[_baseline_last(data.columns.tolist(), baseline)]
+    if missing == "complete":
+        data = data.dropna()
+    _refuse_size(data.shape[1] - len(baseline), len(data), " with no gap" * (missing == "complete"))
+    encoded = encode(data)
+    _refuse_size(encoded.values.shape[1], len(data))
+    if ranks:
+        encoded = encoded._replace(values=_normal_scores(encoded.values))
+    products = scatter(encoded.values)[1]
+    has_gaps = not np.isfinite(np.diagonal(products)).all()
+    correlation = to_correlation(products)
+    cautions = _check_with_gaps(encoded) if has_gaps else _check(correlation, len(data), encoded)
+
+    nodes = len(encoded.names) - len(baseline)
+    made: Measure
+    if measure == "covariance":
+        from equidag.independence.covariance import ExpectedCovariance
+
+        made = ExpectedCovariance(data, baseline, learner=learner, seed=seed)
+    elif measure == "odds_ratio":
+        from equidag.independence.odds_ratio import OddsRatio
+
+        made = OddsRatio(data, baseline, learner=learner, seed=seed)
+    elif has_gaps and missing == "testwise":
+        from equidag.independence.missing_slow import Testwise
+
+        made = Testwise(encoded, nodes)
+    elif has_gaps and missing == "impute":
+        from equidag.independence.missing_slow import Imputed
+
+        made = Imputed(data, nodes, seed)
+    else:
+        if has_gaps:
+            moments = moments_of(encoded.values, encoded.start, nodes, missing)
+        else:
+            moments = complete_moments(correlation, len(data), encoded.start, nodes)
+        made = PartialCorrelation(moments, encoded.names[:nodes], baseline)
+    if made.n < FEWEST_ROWS:
+        raise InputError(
+            f"A typical pair of variables is observed together in only {made.n} rows. "
+            "Leave out the variables that have the most gaps."
+        )
+    return _with_cautions(made, cautions)
+
+
+def _from_matrix(data: Covariance, baseline: tuple[str, ...]) -> Measure:
+    nodes = len(data.names) - len(baseline)
+    _refuse_size(nodes, data.n)
+    layout = Encoded(data.matrix, np.arange(len(data.names) + 1), data.names)
+    correlation = to_correlation(data.matrix.copy())
+    cautions = _check(correlation, data.n, layout)
+    moments = complete_moments(correlation, data.n, layout.start, nodes)
+    return _with_cautions(PartialCorrelation(moments, data.names[:nodes], baseline), cautions)
+
+
+def _baseline_last(names: Sequence[str], baseline: tuple[str, ...]) -> list[str]:
+    if unknown := [name for name in baseline if name not in names]:
+        raise InputError(
+            f"The baseline names {quoted(unknown)}, which the data do not have. Check the spelling."
+        )
+    return [*(name for name in dict.fromkeys(names) if name not in baseline), *baseline]
+
+
+def _normal_scores(values: np.ndarray) -> np.ndarray:
+    from scipy import special, stats
+
+    scores = special.ndtri(
+        stats.rankdata(values, axis=0, nan_policy="omit") / ((values == values).sum(axis=0) + 1)
+    )
+    return np.where(np.isinf(values), values, scores)
+
+
+def _with_cautions(made: Measure, cautions: list[str]) -> Measure:
+    made.warnings = (*made.warnings, *cautions)
+    for caution in cautions:
+        warnings.warn(caution, stacklevel=4)
+    return made
+
+
+def _refuse_size(columns: int, rows: int, kind_of_rows: str = "") -> None:
+    if columns < 2:
+        raise InputError("A graph needs at least two variables outside the baseline. Add a variable.")
+    if columns > MOST_COLUMNS:
+        raise InputError(f"There are {columns:,} columns, and the limit is {MOST_COLUMNS:,}. Leave some out.")
+    if rows < FEWEST_ROWS:
+        raise InputError(f"There are too few rows{kind_of_rows}: {rows}. At least {FEWEST_ROWS} are needed.")
+
+
+def _refuse_columns(faulty: np.ndarray, encoded: Encoded, fault: str) -> None:
+    if faulty.any():
+        raise InputError(f"{quoted(encoded.owners(np.flatnonzero(faulty)))} {fault}")
+
+
+_CONSTANT = "is constant: it has the same value in every row. Leave it out."
+
+
+def _check(correlation: np.ndarray, rows: int, encoded: Encoded) -> list[str]:
+    """Refuses constant and exactly related columns, and returns cautions about nearly related ones."""
+    _refuse_columns(np.isnan(np.diagonal(correlation)), encoded, _CONSTANT)
+    if rows <= len(correlation) or not (near := related_columns(correlation, NEAR)):
+        return []
+    if exact := related_columns(correlation, EXACT, 1):
+        raise InputError(
+            f"{quoted(encoded.owners(exact[0]))} are exactly related: one can be computed from the rest. "
+            "Leave one of them out."
+        )
+    return [
+        f"{quoted(encoded.owners(group))} are almost exactly related, so their edges are unreliable. "
+        "Consider leaving one out."
+        for group in near
+        if rows > 2 * len(correlation)  # with fewer rows, chance alone comes close
+    ]
+
+
+def _check_with_gaps(encoded: Encoded) -> list[str]:
+    values = encoded.values
+    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
+    _refuse_columns(np.isnan(low), encoded, "has no values. Leave it out.")
+    _refuse_columns(
+        np.maximum(-low, high) > 1e150, encoded, "has infinite values. Correct them, or mark them as missing."
+    )
+    _refuse_columns(low == high, encoded, _CONSTANT)
+
+    # Complete rows suggest the groups. Each is then judged on all the rows that have it.
+    whole = values[~np.isnan(values).any(axis=1)]
+    if len(whole) <= values.shape[1]:
+        return []
+    correlation = to_correlation(scatter(whole)[1])
+    varying = np.flatnonzero(np.isfinite(np.diagonal(correlation)))
+    cautions = []
+    for group in related_columns(correlation[np.ix_(varying, varying)], NEAR):
+        nodes = [encoded.names.index(name) for name in encoded.owners(varying[group])]
+        rows = values[:, columns_of(encoded.start, nodes)]
+        rows = rows[~np.isnan(rows).any(axis=1)]
+        part = Encoded(
+            rows, np.cumsum([0, *np.diff(encoded.start)[nodes]]), tuple(encoded.names[i] for i in nodes)
+        )
+        cautions += _check(
+            np.nan_to_num(to_correlation(scatter(rows)[1])) + np.diag(np.ptp(rows, axis=0) == 0),
+            len(rows),
+            part,
+        )
+    return cautions

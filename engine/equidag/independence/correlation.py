@@ -1,0 +1,166 @@
+"""Partial correlation: t = atanh r and s = 1/√(n − |S| − 3), or a likelihood ratio for categories."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+from scipy import special
+
+from equidag import progress
+from equidag.data.encode import columns_of
+from equidag.errors import InputError
+from equidag.independence.correlation_kernel import SINGULAR, Limits, Sample, correlated_pairs, walk
+from equidag.independence.measure import (
+    POOL,
+    UNTESTABLE,
+    Answer,
+    Association,
+    Batch,
+    Measure,
+    Votes,
+    empty_votes,
+)
+from equidag.independence.moments import Moments
+from equidag.independence.rule import Rule
+from equidag.memo import Memo
+from equidag.parallel import thread_map
+
+Result = TypeVar("Result")
+
+GRID = 129  # points at which the rule's limit is tabulated for the kernel
+PIECE = 4e6  # tests in one task: a few milliseconds, well above the cost of handing it to a thread
+MOST_PIECES = 400
+_NO_VOTES = Votes(*[np.zeros(0, np.int64)] * 3)
+_NO_ANSWER = np.zeros(0), np.zeros((0, 0), np.int64)
+
+
+def partial_association(correlation: np.ndarray, wx: int, wy: int, n: int, adjusted: int = 0) -> Association:
+    """From the correlation matrix of x's columns, then y's, then the conditioning set's."""
+    own = wx + wy
+    free = n - adjusted - (len(correlation) - own) - 3
+    order = np.r_[own : len(correlation), :own]
+    try:
+        factor = np.linalg.cholesky(correlation[np.ix_(order, order)])
+    except np.linalg.LinAlgError:
+        return UNTESTABLE
+    if free < max(1, own - 1) or not (np.diagonal(factor) ** 2 > SINGULAR).all():
+        return UNTESTABLE
+    through_x, rest = factor[-wy:, -own:-wy], factor[-wy:, -wy:]
+    if own == 2:
+        return Association(float(np.arcsinh(through_x[0, 0] / rest[0, 0])), free**-0.5, n)
+    scaled = np.linalg.solve(rest, through_x)
+    statistic = (free + 2 - (own + 1) / 2) * np.linalg.slogdet(np.eye(wy) + scaled @ scaled.T)[1]
+    return Association(float(np.sqrt(statistic / free)), free**-0.5, n, wx * wy)
+
+
+class FisherScale(Measure):
+    """Measures whose t is atanh r, so that δ is a correlation."""
+
+    label = "partial correlation"
+
+    def margin(self, rule: Rule, x: int, y: int) -> float:
+        if rule.delta is not None and rule.delta >= 1:
+            raise InputError(f"δ is {rule.delta:.3g}, but it is a correlation. Choose a value below 1.")
+        return float(np.arctanh(rule.delta or 0.0))
+
+    def natural(self, t: float) -> float:
+        return float(np.tanh(t))
+
+
+class PartialCorrelation(FisherScale):
+    """Answers whole batches in one jitted call."""
+
+    vote_budget = 2**16
+
+    def __init__(self, moments: Moments, names: tuple[str, ...], baseline: tuple[str, ...] = ()) -> None:
+        self.moments, self.names, self.baseline, self.n = moments, names, baseline, moments.n
+        self._memo = Memo()
+        self._sample = Sample(
+            moments.correlation, moments.start, moments.observed, moments.complete, moments.adjusted
+        )
+
+    def cached(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Keeps work that does not depend on the threshold, such as PenPC's first step, along a sweep."""
+        return self._memo.get("derived", key, compute)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return PartialCorrelation, (self.moments, self.names, self.baseline)
+
+    def association(self, x: int, y: int, given: tuple[int, ...]) -> Association:
+        moments, nodes = self.moments, [x, y, *given]
+        columns, widths = columns_of(moments.start, nodes), self._widths
+        block = moments.correlation[np.ix_(columns, columns)]
+        return partial_association(
+            block, int(widths[x]), int(widths[y]), moments.rows_with(nodes), moments.adjusted
+        )
+
+    def candidate_pairs(self, rule: Rule) -> np.ndarray:
+        moments, free = self.moments, self.moments.complete - self.moments.adjusted - 3
+        if self._kinds != (1,) or free < 1:
+            return super().candidate_pairs(rule)
+        # With gaps, a pair goes here only if it would go at any n that its test can have.
+        roots = np.sqrt([free, free + 64 * moments.observed.shape[1]])
+        cut = np.tanh((rule.limit(self.margin(rule, 0, 0) * roots) / roots).min())
+        return correlated_pairs(moments.correlation, float(cut))
+
+    def separate(self, rule: Rule, batch: Batch, size: int) -> Answer:
+        score, chosen = np.full(len(batch.member), np.inf), np.zeros((len(batch.member), size), np.int64)
+        counts = self._walk(rule, batch, size, np.full(len(batch.node), size), score, chosen, _NO_VOTES)
+        return Answer(score, chosen, *counts)
+
+    def vote(self, rule: Rule, batch: Batch, largest: np.ndarray) -> Votes:
+        votes = empty_votes(batch)
+        self._walk(rule, batch, 0, largest, *_NO_ANSWER, votes)
+        return votes
+
+    @cached_property
+    def _widths(self) -> np.ndarray:
+        return np.diff(self.moments.start)
+
+    @cached_property
+    def _kinds(self) -> tuple[int, ...]:
+        return tuple(sorted(set(self._widths.tolist())))
+
+    def _walk(
+        self,
+        rule: Rule,
+        batch: Batch,
+        smallest: int,
+        largest: np.ndarray,
+        score: np.ndarray,
+        chosen: np.ndarray,
+        votes: Votes,
+    ) -> tuple[int, int]:
+        moments = self.moments
+        spare = moments.complete - moments.adjusted - 3
+        span = max(spare - len(moments.correlation), 1), max(spare + 64 * moments.observed.shape[1], 2)
+        limits = _limits(rule, self.margin(rule, 0, 0), self._kinds, *span)
+        stop = progress.monitor().stop
+
+        def run(questions: np.ndarray) -> tuple[int, int]:
+            return walk(self._sample, limits, batch, questions, smallest, largest, score, chosen, votes, stop)
+
+        pieces = _pieces(batch, largest)
+        counts = thread_map(run, pieces) if len(pieces) > 1 else [run(pieces[0])]
+        progress.report()  # a kernel that was told to stop has left its answer unfinished
+        return sum(made for made, _ in counts), sum(failed for _, failed in counts)
+
+
+def _pieces(batch: Batch, largest: np.ndarray) -> list[np.ndarray]:
+    """The questions, in runs of about equal cost."""
+    questions, members = np.arange(len(batch.node)), batch.start[1:] - batch.start[:-1]
+    if len(batch.member) * 2.0 ** min(members.max(initial=0), 99) < PIECE:
+        return [questions]
+    pool = np.diff(np.concatenate([[0], np.cumsum(batch.role & POOL)])[batch.start])
+    cost = np.cumsum(members * (members + special.binom(pool, np.clip(largest, 0, pool // 2))))
+    count = int(min(cost[-1] / PIECE, MOST_PIECES))
+    return np.split(questions, np.unique(np.searchsorted(cost, cost[-1] * np.arange(1, count) / count)))
+
+
+@lru_cache(maxsize=256)
+def _limits(rule: Rule, margin: float, widths: tuple[int, ...], fewest: int, most: int) -> Limits:
+    dfs = sorted({1} | {a * b for a in widths for b in widths})
+    roots = np.linspace(fewest**0.5, most**0.5, GRID if len(dfs) > 1 else 2)
+    table = np.array([rule.limit(margin * roots, df) for df in dfs])
+    return Limits(table, np.searchsorted(dfs, np.arange(dfs[-1] + 1)), roots[0], roots[1] - roots[0])

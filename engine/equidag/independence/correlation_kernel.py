@@ -1,0 +1,314 @@
+"""Partial correlations for every subset of a pool, without inverting a matrix for each.
+
+For one node x the subsets are walked depth first. Each step down conditions the residual covariance on one
+more member by a single elimination, and at each subset all of x's targets are screened at once against a
+cut-off on r². Members that are given from the start are swept in, after which the same elimination takes one
+out again. A singular pivot turns into NaN, which reaches every test below it and is counted there.
+
+Local layout: the pool's columns, then the other targets', then x's, then those that are only given.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from equidag.independence.measure import GIVEN, POOL, TARGET, Batch, Votes
+
+SINGULAR = 1e-10
+kernel = njit(cache=True, nogil=True, error_model="numpy")
+inlined = njit(inline="always", error_model="numpy")
+
+
+class Sample(NamedTuple):
+    """The fields of `Moments`, in a form that numba takes."""
+
+    correlation: np.ndarray
+    start: np.ndarray
+    observed: np.ndarray
+    complete: int
+    adjusted: int
+
+
+class Limits(NamedTuple):
+    """`Rule.limit` on an even grid of √(n − |S| − 3). It is linear in that root for df = 1."""
+
+    table: np.ndarray  # (kinds of df, grid)
+    row_of_df: np.ndarray
+    first: float
+    spacing: float
+
+
+@inlined
+def _limit(limits: Limits, df: int, root: float) -> float:
+    position = (root - limits.first) / limits.spacing
+    left = min(max(int(position), 0), limits.table.shape[1] - 2)
+    row = limits.row_of_df[df]
+    return limits.table[row, left] + (position - left) * (
+        limits.table[row, left + 1] - limits.table[row, left]
+    )
+
+
+@inlined
+def _screen(limits: Limits, fewest: int, most: int) -> float:
+    """The largest r² that counts as independence at any n − |S| − 3 in a range. Above 1: look closer."""
+    if most < 1:
+        return 2.0
+    low, high = np.sqrt(max(fewest, 1)), np.sqrt(most)
+    largest = max(_limit(limits, 1, low) / low, _limit(limits, 1, high) / high)
+    return np.tanh(largest) ** 2 if largest >= 0 else -1.0
+
+
+@inlined
+def _ones(word: np.uint64) -> int:
+    # The compiler turns this idiom into one instruction.
+    word -= (word >> np.uint64(1)) & np.uint64(0x5555555555555555)
+    word = (word & np.uint64(0x3333333333333333)) + ((word >> np.uint64(2)) & np.uint64(0x3333333333333333))
+    word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+    return np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56))  # type: ignore[return-value]
+
+
+@inlined
+def _sweep(residual: np.ndarray, size: int, pivot: int) -> None:
+    inverse = 1 / residual[0, pivot, pivot] if residual[0, pivot, pivot] > SINGULAR else np.nan
+    for i in range(size):
+        if i != pivot:
+            factor = residual[0, i, pivot] * inverse
+            for j in range(size):
+                residual[0, i, j] -= factor * residual[0, pivot, j]
+            residual[0, i, pivot] = factor
+    for j in range(size):
+        residual[0, pivot, j] *= inverse
+    residual[0, pivot, pivot] = -inverse
+
+
+@inlined
+def _wilks(residual: np.ndarray, depth: int, x: int, wx: int, y: int, wy: int, work: np.ndarray) -> float:
+    """The share of y's generalised variance that x leaves: 1 − r² for single columns."""
+    ratio = 1.0
+    for first in (wx, 0):  # y alone, then y after x
+        for i in range(first, wx + wy):
+            row = x + i if i < wx else y + i - wx
+            for j in range(first, i + 1):
+                rest = residual[depth, row, x + j if j < wx else y + j - wx]
+                for k in range(first, j):
+                    rest -= work[i, k] * work[j, k] * work[k, k]
+                work[i, j] = rest
+            if not work[i, i] > SINGULAR:
+                return np.nan
+            if i >= wx:
+                ratio = ratio / work[i, i] if first else ratio * work[i, i]
+            work[i, i] = 1 / work[i, i]
+    return min(ratio, 1.0)
+
+
+@kernel
+def walk(
+    sample: Sample,
+    limits: Limits,
+    batch: Batch,
+    questions: np.ndarray,
+    smallest: int,
+    largest: np.ndarray,
+    score: np.ndarray,
+    chosen: np.ndarray,
+    votes: Votes,
+    stop: np.ndarray,
+) -> tuple[int, int]:
+    """Tests every choice of `smallest` to `largest[q]` pool members; returns tests made and not possible.
+
+    Fills `votes` if it has room, and otherwise `score` and `chosen`.
+    """
+    correlation, start, observed, complete, adjusted = sample
+    asked, bounds, member, role = batch
+    separating, vote_start, holding = votes
+    voting, words = len(separating) > 0, observed.shape[1]
+
+    room, deepest, widest = 0, 0, 1
+    for q in questions:
+        size = start[asked[q] + 1] - start[asked[q]]
+        widest = max(widest, size)
+        for e in range(bounds[q], bounds[q + 1]):
+            size += start[member[e] + 1] - start[member[e]]
+            widest = max(widest, start[member[e] + 1] - start[member[e]])
+        room, deepest = max(room, size), max(deepest, largest[q])
+    room = (room + 7) // 4 * 4
+    residual, variance = np.empty((deepest + 1, room, room)), np.empty((deepest + 1, room))
+    pivot_row, work = np.empty(room), np.empty((2 * widest, 2 * widest))
+    screens, live = np.full(room, np.nan), np.empty(room, np.int64)
+    entry, node, first = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
+    column, slot_of, kept = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
+    path, given_columns = np.empty(deepest + 2, np.int64), np.empty(deepest + 1, np.int64)
+    inside, mask = np.empty(room, np.bool_), np.empty(words, np.uint64)
+    tests = untestable = 0
+
+    for q in questions:
+        # Lay the members out in slots, each with its run of columns.
+        slots = size = pool = own = targets = kept_rows = given_columns[0] = 0
+        for group in range(4):
+            for e in range(bounds[q] - 1, bounds[q + 1]):
+                kind = role[e] if e >= bounds[q] else 0
+                place = 2 if e < bounds[q] else 0 if kind & POOL else 1 if kind & TARGET else 3 if kind else 4
+                if place != group:
+                    continue
+                v = asked[q] if group == 2 else member[e]
+                entry[slots], node[slots], first[slots], inside[slots] = e, v, size, kind & GIVEN > 0
+                for c in range(start[v], start[v + 1]):
+                    column[size], slot_of[size] = c, slots
+                    live[size] = c == start[v] and kind & (TARGET | GIVEN) == TARGET
+                    targets += live[size]
+                    given_columns[0] += inside[slots]
+                    if group == 2 or (group < 2 and start[v + 1] - start[v] > 1):
+                        kept[kept_rows] = size  # rows that a test reads, so every step updates them
+                        kept_rows += 1
+                    size += 1
+                pool += group == 0
+                own = slots if group == 2 else own
+                slots += 1
+        first[slots] = size
+        most = min(largest[q], pool)
+        if not targets or most < smallest:
+            continue
+        x, wx = first[own], first[own + 1] - first[own]
+        span = (first[own + 1] + 3) // 4 * 4  # padded, so that the loops below have no scalar tail
+        for i in range(size):
+            variance[0, i] = correlation[column[i], column[i]]
+            wide = first[slot_of[i] + 1] - first[slot_of[i]] > 1
+            if given_columns[0] or wide or slot_of[i] == own or (most and slot_of[i] < pool):
+                for j in range(size):
+                    residual[0, i, j] = correlation[column[i], column[j]]
+                for j in range(size, span):
+                    residual[0, i, j] = 0.0
+        for j in range(size, span):
+            variance[0, j], live[j] = 1.0, 0
+        if given_columns[0]:
+            for i in range(size):
+                if inside[slot_of[i]]:
+                    _sweep(residual, size, i)
+            for i in range(size):
+                variance[0, i] = residual[0, i, i]
+
+        depth, path[0], arrived = 0, -1, True
+        while depth >= 0:
+            if arrived and depth >= smallest:
+                tests += targets
+                conditioned = given_columns[depth]
+                spare = complete - adjusted - conditioned - 3
+                if np.isnan(screens[conditioned]):
+                    screens[conditioned] = _screen(limits, spare, spare + 64 * words)
+                vx = variance[depth, x]
+                # With gaps a marginal test is always looked at, so that pairs with no overlap are counted.
+                closer = kept_rows > 1 or not vx > SINGULAR or (words > 0 and conditioned == 0)
+                bar, hits = screens[conditioned] * vx, 0
+                for j in range(span):
+                    c, vy = residual[depth, x, j], variance[depth, j]
+                    hits += live[j] & ~((c * c > bar * vy) & (vy > SINGULAR))
+                masked = False
+                for j in range(x if hits or closer else 0):
+                    if not live[j]:
+                        continue
+                    slot = slot_of[j]
+                    wy = first[slot + 1] - j
+                    c, vy = residual[depth, x, j], variance[depth, j]
+                    single, regular = wx * wy == 1, vx > SINGULAR and vy > SINGULAR
+                    if single and regular and c * c > bar * vy and (conditioned or not words):
+                        continue
+                    free = spare
+                    if words:
+                        if not masked:
+                            masked = True
+                            for w in range(words):
+                                mask[w] = observed[asked[q], w]
+                            for s in range(slots):
+                                if inside[s]:
+                                    for w in range(words):
+                                        mask[w] &= observed[node[s], w]
+                        for w in range(words):
+                            free += _ones(mask[w] & observed[node[slot], w])
+                    e = entry[slot]
+                    if single:
+                        r2 = c * c / (vx * vy)
+                        if not (regular and r2 <= 1 and free >= 1):
+                            untestable += 1
+                            continue
+                        if not voting and r2 * free >= score[e] ** 2:
+                            continue  # cannot beat the best set so far
+                        # Without gaps the screen was the test itself, and a vote needs no score.
+                        z = np.arctanh(np.sqrt(r2)) * np.sqrt(free) if words or not voting else 0.0
+                        if words and z > _limit(limits, 1, np.sqrt(free)):
+                            continue
+                    else:
+                        bartlett = free + 2 - (wx + wy + 1) / 2
+                        z = np.sqrt(-bartlett * np.log(_wilks(residual, depth, x, wx, j, wy, work)))
+                        if np.isnan(z) or free + 2 <= wx + wy:
+                            untestable += 1
+                            continue
+                        if z > _limit(limits, wx * wy, np.sqrt(free)):
+                            continue
+                    if voting:
+                        separating[e] += 1
+                        for d in range(depth):
+                            holding[vote_start[e] + path[d]] += 1
+                    elif z < score[e]:
+                        score[e] = z
+                        for d in range(depth):
+                            chosen[e, d] = node[path[d]]
+
+            # Move to the next member at this depth, or back up when none leaves room for a full choice.
+            slot = path[depth] + 1
+            arrived = depth < most and slot < pool - max(smallest - depth - 1, 0)
+            if arrived:
+                path[depth] = path[depth + 1] = slot
+            else:
+                depth -= 1
+                if depth < 0:
+                    break
+                if stop[0]:
+                    return tests, untestable
+                slot = path[depth]
+            inside[slot] = not inside[slot]
+            if role[entry[slot]] & (TARGET | GIVEN) == TARGET:
+                live[first[slot]] = not arrived
+                targets += -1 if arrived else 1
+            if not arrived:
+                continue
+
+            width, sign = first[slot + 1] - first[slot], 1 if inside[slot] else -1
+            given_columns[depth + 1] = given_columns[depth] + sign * width
+            later = first[slot + 1]
+            later_rows = first[pool] - later if depth + 1 < most else 0
+            source = depth
+            for pivot in range(first[slot], later):
+                value = variance[source, pivot]
+                inverse = 1 / value if sign * value > SINGULAR else np.nan
+                for j in range(span):
+                    pivot_row[j] = residual[source, pivot, j]
+                    variance[depth + 1, j] = variance[source, j] - pivot_row[j] * pivot_row[j] * inverse
+                for r in range(kept_rows + later_rows):
+                    i = kept[r] if r < kept_rows else later + r - kept_rows
+                    if r < kept_rows and later <= i < later + later_rows:
+                        continue
+                    factor = pivot_row[i] * inverse
+                    for j in range(span):
+                        residual[depth + 1, i, j] = residual[source, i, j] - factor * pivot_row[j]
+                source = depth + 1
+            depth += 1
+    return tests, untestable
+
+
+@kernel
+def correlated_pairs(correlation: np.ndarray, cut: float) -> np.ndarray:
+    """The sorted pairs whose correlation is not known to be below the cut in size."""
+    size = len(correlation)
+    counts = np.zeros(size, np.int64)
+    for i in range(size):
+        row = correlation[i, i + 1 :]
+        for j in range(len(row)):
+            counts[i] += not abs(row[j]) < cut
+    pairs, found = np.empty((counts.sum(), 2), np.int64), 0
+    for i in range(size):
+        for j in range(i + 1, size if counts[i] else 0):
+            if not abs(correlation[i, j]) < cut:
+                pairs[found, 0], pairs[found, 1] = i, j
+                found += 1
+    return pairs

@@ -1,0 +1,154 @@
+"""The one skeleton search. PC, tiers, PenPC and FCI differ only in the candidate sets that they hand it.
+
+At each level the candidates are fixed before any edge is dropped, and every set is tried, so neither the
+skeleton nor the separating sets depend on the order of the columns.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from equidag import progress
+from equidag.graph.orientation_kernel import adjacency
+from equidag.independence.measure import GIVEN, POOL, TARGET, Batch, Measure
+from equidag.independence.rule import Rule
+from equidag.search.constraints import Constraints, is_among
+
+Candidates = Callable[[np.ndarray, int], tuple[Batch, np.ndarray] | None]
+"""From the mask of surviving pairs and a level: a batch, with the pair that each of its entries stands for.
+
+None ends the search.
+"""
+
+
+class Drops(NamedTuple):
+    """The separating sets found at one level. A pair can occur once from each side."""
+
+    pair: np.ndarray
+    score: np.ndarray
+    sets: np.ndarray  # a row each, padded with −1
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    size: int
+    pairs: np.ndarray  # the sorted pairs that the search started from
+    alive: np.ndarray  # per pair: no set has separated it
+    rest_given_all: bool = False  # other pairs are separated by all other nodes, and not by the empty set
+    drops: tuple[Drops, ...] = ()
+    tests: int = 0
+    untestable: int = 0
+    cut_short: bool = False  # larger sets remained when the search reached its depth limit
+
+    @classmethod
+    def starting_from(cls, size: int, pairs: np.ndarray, rest_given_all: bool = False) -> Skeleton:
+        return cls(size, pairs, np.ones(len(pairs), bool), rest_given_all)
+
+    @property
+    def edges(self) -> np.ndarray:
+        return self.pairs[self.alive]
+
+    @cached_property
+    def _keys(self) -> np.ndarray:
+        return self.pairs[:, 0] * self.size + self.pairs[:, 1]
+
+    def _key(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return np.minimum(a, b) * self.size + np.maximum(a, b)
+
+    @cached_property
+    def _held(self) -> np.ndarray:
+        """Sorted keys of (pair, member of its separating set), for the set with the smallest |t|/s."""
+        held, best = [np.zeros(0, np.int64)], np.empty(len(self.pairs), np.int64)
+        for drops in self.drops:
+            worst_first = np.argsort(-drops.score)
+            best[drops.pair[worst_first]] = worst_first  # of repeated indices, the last is assigned
+            sets = drops.sets[best[drops.pair]]
+            held.append((self._keys[drops.pair, None] * self.size + sets)[sets >= 0])
+        return np.sort(np.concatenate(held))
+
+    def is_separated(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return ~is_among(self._key(a, b), self._keys[self.alive])
+
+    def holds(self, a: np.ndarray, middle: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Whether each `middle` is in the set that separates a from b."""
+        key = self._key(a, b)
+        held = is_among(key * self.size + middle, self._held)
+        return held | ~is_among(key, self._keys) if self.rest_given_all else held
+
+    def separating_set(self, a: int, b: int) -> tuple[int, ...] | None:
+        """None for a pair that no set separates."""
+        if not self.is_separated(np.array([a]), np.array([b]))[0]:
+            return None
+        others = np.setdiff1d(np.arange(self.size), [a, b])
+        return tuple(others[self.holds(np.full_like(others, a), others, np.full_like(others, b))].tolist())
+
+
+def search_skeleton(
+    measure: Measure, rule: Rule, start: Skeleton, candidates: Candidates, max_depth: int | None = None
+) -> Skeleton:
+    """Drops what it can of `start`, which may itself be the result of a search."""
+    alive, drops = start.alive.copy(), list(start.drops)
+    tests, untestable, cut_short = start.tests, start.untestable, start.cut_short
+    watcher = progress.monitor()
+    for level in count():
+        if (asked := candidates(alive, level)) is None:
+            break
+        if max_depth is not None and level > max_depth:
+            cut_short = True
+            break
+        batch, pair = asked
+        watcher.depth = level
+        progress.report(0, f"Depth {level}: testing {np.count_nonzero(alive):,} edges")
+        answer = measure.separate(rule, batch, level)
+        tests, untestable = tests + answer.tests, untestable + answer.untestable
+        if len(hits := np.flatnonzero(answer.score < np.inf)):
+            drops.append(Drops(pair[hits], answer.score[hits], _full_sets(batch, hits, answer.chosen[hits])))
+            alive[pair[hits]] = False
+    watcher.depth = None
+    return replace(
+        start, alive=alive, drops=tuple(drops), tests=tests, untestable=untestable, cut_short=cut_short
+    )
+
+
+def _full_sets(batch: Batch, entries: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """The conditioning sets that these choices amount to."""
+    if batch.role.max() < GIVEN:
+        return chosen
+    sets = []
+    for question, choice in zip(
+        np.searchsorted(batch.start, entries, "right") - 1, chosen.tolist(), strict=True
+    ):
+        own = slice(*batch.start[question : question + 2])
+        sets.append(sorted(set(batch.member[own][batch.role[own] >= GIVEN].tolist()) ^ set(choice)))
+    padded = np.full((len(sets), max(map(len, sets))), -1)
+    for row, members in zip(padded, sets, strict=True):
+        row[: len(members)] = members
+    return padded
+
+
+def neighbourhoods(pairs: np.ndarray, constraints: Constraints) -> Candidates:
+    """PC's candidates: subsets of a node's surviving neighbours."""
+    nodes, bounds = np.arange(constraints.size), np.arange(constraints.size + 1)
+    start, member, pair = adjacency(constraints.size, pairs)
+    owner = np.repeat(nodes, start[1:] - start[:-1])
+    role = np.full(len(member), POOL | TARGET, np.int8)
+    if not constraints.is_empty:
+        role[~constraints.may_condition(owner, member)] -= POOL
+        role[constraints.is_required(owner, member)] -= TARGET
+
+    def at_level(alive: np.ndarray, level: int) -> tuple[Batch, np.ndarray] | None:
+        left = alive[pair].nonzero()[0]
+        owners, roles = owner[left], role[left]
+        # A target needs `level` pool members besides itself.
+        others = np.bincount(owners, roles & POOL, len(nodes))[owners] - (roles & POOL)
+        if not (others[roles >= TARGET] >= level).any():
+            return None
+        return Batch(nodes, owners.searchsorted(bounds), member[left], roles), pair[left]
+
+    return at_level

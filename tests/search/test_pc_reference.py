@@ -1,0 +1,56 @@
+"""PC and e-PC against pcalg and tpc."""
+
+import pytest
+
+import equidag as ed
+from equidag.graph.orientation import cpdag, unextendable
+from tests.shared import cases, graph_from
+
+
+def knowledge_of(case):
+    """A case's knowledge. tpc's context variables are required and forbidden arrows here."""
+    names, tier = case["variables"], case.get("tiers") or {}
+    context = [*case.get("context_all", []), *case.get("context_tier", [])]
+    required, forbidden = list(case.get("required", [])), list(case.get("forbidden", []))
+    for cause in context:
+        for other in set(names) - {cause}:
+            joined = other not in context and (cause in case["context_all"] or tier[other] == tier[cause])
+            required += [(cause, other)] * joined
+            forbidden += [(cause, other), (other, cause)] * (not joined)
+    tiers = [[name for name in names if tier[name] == number] for number in sorted(set(tier.values()))]
+    return ed.Knowledge(tiers, required=required, forbidden=forbidden)
+
+
+def search(case, colliders):
+    return ed.discover(
+        ed.Covariance(case["corr"], case["n"], case["variables"]),
+        alpha=case["test"]["alpha"],
+        delta=case["test"].get("delta"),
+        colliders=colliders,
+        knowledge=knowledge_of(case),
+        max_depth=case["max_cond_size"],
+    )
+
+
+@pytest.mark.parametrize("colliders", ["majority", "conservative"])
+@pytest.mark.parametrize("case", cases("pc") + cases("epc") + cases("tiers"))
+def test_sample_cases(case, colliders):
+    found, expected = search(case, colliders), case["expected"][colliders]
+    written = expected["graph"]
+    assert found.graph.skeleton() == {frozenset(edge) for edges in written.values() for edge in edges}
+    if expected["extendable"]:
+        assert found.graph == graph_from(case["variables"], written)
+        assert not found.graph.disputed.any()
+    assert not unextendable(found.graph).any()
+    assert {symbol for _, symbol, _ in found.graph.edges()} <= {"-->", "---"}
+
+
+@pytest.mark.parametrize("colliders", ["majority", "conservative", "single"])
+@pytest.mark.parametrize("case", cases("oracle"))
+def test_oracle_cases(case, colliders):
+    names, expected = case["variables"], case["expected"]
+    dag = graph_from(names, case["dag"])
+    assert cpdag(dag) == graph_from(names, expected["cpdag"])
+    assert ed.discover(ed.Oracle(dag), colliders=colliders).graph == graph_from(names, expected["cpdag"])
+    found = ed.discover(ed.Oracle(dag), colliders=colliders, knowledge=knowledge_of(case))
+    assert found.graph == graph_from(names, expected["mpdag"])
