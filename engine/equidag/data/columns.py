@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-from equidag.data.codebook import codebook
 from equidag.data.recipe import Variable
 from equidag.errors import InputError, quoted
+
+MOST_CODES = 8  # so few whole numbers may be codes, whose order means nothing
+GLANCE = 2000  # rows that usually settle that a column is a measurement
 
 # Levels that sort first, so that "case" and "exposed" are the 1 of a binary variable.
 _REFERENCE = re.compile(r"(no|n|false|none|never|controls?|placebo|alive|negative|absent|0)$|(non|not |un)")
@@ -40,6 +42,20 @@ def without_codes(column: pd.Series, codes: tuple[str, ...]) -> pd.Series:
     return column.mask(column.isin([value for value in values if value_text(value) in codes]))
 
 
+def stray_text(column: pd.Series) -> list[str]:
+    """The text in a column that otherwise holds numbers, the commonest first."""
+    if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
+        return []
+    if np.isnan(text_to_numbers(column.dropna().iloc[:GLANCE].unique())).all():
+        return []
+    counts = column.value_counts()
+    is_text = np.isnan(text_to_numbers(counts.index))
+    mostly_numbers = counts[~is_text].sum() > counts[is_text].sum() or (~is_text).sum() > 5 * is_text.sum()
+    # "0", "1", "2", "3+" are the names of categories.
+    top_class = len(counts) <= MOST_CODES and counts.index[is_text].str.fullmatch(r"\d+\+|\d+-\d+").all()
+    return list(counts.index[is_text]) if mostly_numbers and not top_class else []
+
+
 def as_numbers(column: pd.Series) -> pd.Series:
     """Labelled categories give their codes, and any other text is refused."""
     if is_numeric_dtype(column):
@@ -48,9 +64,7 @@ def as_numbers(column: pd.Series) -> pd.Series:
         zero = pd.Timestamp(0, tz=column.dt.tz) if column.dtype.kind == "M" else pd.Timedelta(0)
         return (column - zero) / pd.Timedelta(days=1)
     at, values = pd.factorize(column)
-    labels = codebook(column)["value_labels"].get(column.name, {})
-    code_of = {label: code for code, label in labels.items()}
-    texts = [code_of.get(text, text) for text in map(value_text, values)]
+    texts = list(map(value_text, values))
     numbers = text_to_numbers(texts)
     if (strays := np.flatnonzero(np.isnan(numbers))).size:
         row = column.index[np.argmax(at == strays[0])]

@@ -6,26 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from equidag.data.cells import DATE
 from equidag.data.codebook import codebook
-from equidag.data.columns import holds_numbers, text_to_numbers, value_text
+from equidag.data.columns import GLANCE, MOST_CODES, holds_numbers, stray_text, value_text
 from equidag.data.covariance import Covariance
 from equidag.data.limits import MOST_LEVELS
 from equidag.data.recipe import Kind, Level, Preparation, Variable
 
 MOST_AT_START = 40  # with more usable columns than this, the user picks those that bear on the question
-MOST_CODES = 8  # so few whole numbers may be codes, whose order means nothing
-GLANCE = 2000  # rows that usually settle that a column is a measurement
 
 _ID_NAME = re.compile(
     r"(?i:(^|[^a-z])(id|seqn|eid|pid|uid|mrn|index|row|rownames|record|subject|patid|subjid)($|[^a-z]))"
     r"|[a-z](ID|Id)$"
 )
 _DESIGN_NAME = re.compile(r"WT[A-Z0-9]*(2YR|4YR|PRP|DRD1|DR2D)$|SDMV(PSU|STRA)$")  # as NHANES names them
-_DATE = re.compile(
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[- .]*[a-z]{3,9}[- .,]*\d{2,4}"
-    r"|[a-z]{3,9}\.? \d\d?,? \d{4})([ t]\d\d?:.*)?$|\d\d?:\d\d(:[\d.]+)?( ?[ap]m)?$",
-    re.IGNORECASE,
-)
+_DATE_NAME = re.compile(r"(^|[^a-z])(date|dob|dt)($|[^a-z])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -49,24 +44,10 @@ def default_preparation(data: pd.DataFrame | Covariance) -> Preparation:
 def guess_column(column: pd.Series) -> Guess:
     name, book = str(column.name), codebook(column)
     kind, unfit = _kind_and_fault(column)
-    labels = book["value_labels"].get(name, {}) if holds_numbers(column) else {}
+    labels = book["value_labels"].get(name, {})
     levels = tuple(Level(*pair) for pair in labels.items())
     label, unit = _label_and_unit(book["labels"].get(name, ""))
     return Guess(Variable(name, label, kind, unit=unit, levels=levels), unfit)
-
-
-def stray_text(column: pd.Series) -> list[str]:
-    """The text in a column that otherwise holds numbers, the commonest first."""
-    if column.dtype.kind != "O" or isinstance(column.dtype, pd.CategoricalDtype):
-        return []
-    if np.isnan(text_to_numbers(column.dropna().iloc[:GLANCE].unique())).all():
-        return []
-    counts = column.value_counts()
-    is_text = np.isnan(text_to_numbers(counts.index))
-    mostly_numbers = counts[~is_text].sum() > counts[is_text].sum() or (~is_text).sum() > 5 * is_text.sum()
-    # "0", "1", "2", "3+" are the names of categories.
-    top_class = len(counts) <= MOST_CODES and counts.index[is_text].str.fullmatch(r"\d+\+|\d+-\d+").all()
-    return list(counts.index[is_text]) if mostly_numbers and not top_class else []
 
 
 def _kind_and_fault(column: pd.Series) -> tuple[Kind, str]:
@@ -83,13 +64,15 @@ def _kind_and_fault(column: pd.Series) -> tuple[Kind, str]:
     if column.dtype.kind in "mM":
         return "continuous", "date" if column.dtype.kind == "M" else ""
     named_id = bool(_ID_NAME.search(name)) and len(values) > MOST_CODES
+    if numeric and _DATE_NAME.search(name) and values.min() > 5000:  # a spreadsheet's day numbers
+        return "continuous", "date"
     if numeric:
         return _numeric_kind(np.asarray(values, float), count, named_id)
     if len(values) == 2:
         return "binary", ""
     if stray_text(column):
         return "continuous", "ID" if named_id else ""
-    if all(_DATE.match(value_text(value)) for value in values[:50]):
+    if all(DATE.match(value_text(value)) for value in values[:50]):
         return "unordered", "date"
     if len(values) > MOST_LEVELS or len(values) > max(MOST_CODES, count / 2):
         return "unordered", "ID" if named_id or len(values) == count else "free text"

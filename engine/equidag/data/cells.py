@@ -1,0 +1,132 @@
+"""What the text in a cell means: a gap, a number in either convention, a date or a category."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from equidag.errors import InputError, quoted
+
+_GAPS = (
+    "",
+    "NA",
+    "N/A",
+    "n.a.",
+    "NaN",
+    "<NA>",
+    "NaT",
+    "null",
+    "#N/A",
+    "#NULL!",
+    "missing",
+    "\\N",
+    ".",
+    "*",
+    "?",
+)
+GAPS = frozenset(
+    [spell(gap) for gap in _GAPS for spell in (str, str.lower, str.upper, str.capitalize)]
+    + [f".{tag}" for tag in "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"]  # Stata's and SAS's
+)
+DASHES = frozenset(["-", "--", "---", "–", "—"])  # gaps too, but for the "-" that goes with a "+"
+
+
+def _number(point: str, thousands: str) -> str:
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{thousands} '’][0-9]{{3}})+)"
+    return rf"[-+]?(?:(?:{whole}(?:[{point}][0-9]*)?|[{point}][0-9]+)(?:[eE][-+]?[0-9]+)?|(?i:inf|infinity))"
+
+
+NUMBER = {".": _number(".", ","), ",": _number(",", ".")}  # by decimal mark
+_WITH_POINT, _WITH_COMMA = re.compile(NUMBER["."]), re.compile(NUMBER[","])
+_PLAIN = str.maketrans("０１２３４５６７８９．，－−–\u00a0\u202f\u2009", "0123456789.,---   ")
+_ISO_DATE = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?"
+LONG_ID = r"\d{16,}"  # more digits than a float keeps
+DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
+    r"|(\d\d?[- .]*)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- .,]*(\d\d?,? )?\d{2,4})"
+    r"([ t]\d\d?:.*)?$|\d\d?:\d\d(:[\d.]+)?( ?[ap]m)?$",
+    re.IGNORECASE,
+)
+
+
+def is_gap(cell: str) -> bool:
+    return cell in GAPS or cell in DASHES
+
+
+def is_value(cell: str) -> bool:
+    """Whether it is a number or a date, which a column's name seldom is."""
+    cell = cell if cell.isascii() else cell.translate(_PLAIN)
+    return bool(_WITH_POINT.fullmatch(cell) or _WITH_COMMA.fullmatch(cell) or DATE.match(cell))
+
+
+def decimal_mark(cells: Iterable[str], separator: str) -> str:
+    """The mark that most numbers use. 1,234 and 1.234 could be either, and are settled by the others."""
+    votes, doubtful = {".": 0, ",": 0}, ""
+    for cell in cells:
+        if "." in cell or "," in cell:
+            cell = cell if cell.isascii() else cell.translate(_PLAIN)
+            point, comma = bool(_WITH_POINT.fullmatch(cell)), bool(_WITH_COMMA.fullmatch(cell))
+            if point != comma:
+                votes["." if point else ","] += 1
+            elif point and ("," in cell or separator == ";"):
+                doubtful = cell
+    if doubtful and not any(votes.values()):
+        raise InputError(
+            f"“{doubtful}” could be {doubtful.replace(',', '.')} or {re.sub('[.,]', '', doubtful)}, and no other "
+            "number settles it. Say whether the decimal mark is a point or a comma."
+        )
+    return "," if votes[","] > votes["."] else "."
+
+
+def typed(column: pd.Series, decimal: str, notes: list[str]) -> pd.Series:
+    """Numbers, dates or truth values if every cell is one, and tidy text otherwise.
+
+    A column with one cell that is no number stays text, so that the cell can be named later.
+    """
+    at, distinct = pd.factorize(column)
+    texts = pd.Series(distinct, dtype="str").str.strip()
+    dashes = DASHES - {"-"} if (texts == "+").any() else DASHES
+    texts = texts.mask(texts.isin(GAPS | dashes)).dropna()
+    counts = np.bincount(at[at >= 0], minlength=len(distinct))[texts.index]
+    values = _meaning(texts, counts, str(column.name), decimal, notes)
+    return pd.Series(values.reindex(at).array, column.index, name=column.name)
+
+
+def _meaning(texts: pd.Series, counts: np.ndarray, name: str, decimal: str, notes: list[str]) -> pd.Series:
+    if texts.str.fullmatch(LONG_ID).any() and texts.str.isdigit().all():
+        return texts
+    plain = texts if texts.str.isascii().all() else texts.str.translate(_PLAIN)
+    for sign in "%$€£":
+        if len(texts) and plain.str.contains(sign, regex=False).all():
+            bare = plain.str.replace(sign, "").str.strip()
+            if bare.str.fullmatch("|".join(f"(?:{form})" for form in NUMBER.values())).all():
+                notes.append(f"The sign {sign} was taken off the numbers in “{name}”.")
+                plain = bare
+    other = "," if decimal == "." else "."
+    fits = plain.str.fullmatch(NUMBER[decimal])
+    if not fits.all() and plain.str.fullmatch(NUMBER[other]).all():
+        notes.append(f"In “{name}”, unlike the rest, the decimal mark is “{other}”.")
+        decimal, other, fits = other, decimal, fits | True
+    if (grouped := plain[fits & plain.str.contains(other, regex=False)]).size:
+        notes.append(f"In “{name}”, the “{other}” in {grouped.iloc[0]} was taken to separate thousands.")
+    digits = plain.str.replace(f"[{other} '’]", "", regex=True).str.replace(decimal, ".")
+    if fits.all():
+        return digits.astype("float64[pyarrow]").astype(float)
+    if texts.str.lower().isin(["true", "false"]).all():
+        return (texts.str.lower() == "true").astype("boolean")
+    if texts.str.fullmatch(_ISO_DATE).all():
+        dates = pd.to_datetime(texts, format="ISO8601", errors="coerce")
+        return texts if dates.isna().any() else dates
+    return _one_case(texts.mask(fits, digits), counts, name, notes)
+
+
+def _one_case(texts: pd.Series, counts: np.ndarray, name: str, notes: list[str]) -> pd.Series:
+    """Give "male" and "Male" the commoner spelling. Genotypes such as AA, Aa and aa stay apart."""
+    folded = texts.str.lower()
+    if folded.nunique() in (1, texts.nunique()) or all(text[::2] == text[1::2] for text in folded):
+        return texts
+    commonest = texts.iloc[np.argsort(-counts, kind="stable")].groupby(folded).transform("first").sort_index()
+    merged = quoted(texts[commonest != texts].unique(), 4)
+    notes.append(f"In “{name}”, spellings that differ only in letter case were merged: {merged}.")
+    return commonest

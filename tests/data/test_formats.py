@@ -1,0 +1,116 @@
+"""Files of statistical packages, against what R reads from them."""
+
+import gzip
+import json
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+import rdata
+
+import equidag as ed
+from equidag.data.codebook import codebook
+from equidag.data.guess import default_preparation
+from equidag.data.prepare import prepare
+from tests.shared import DATA, data_file
+
+MANIFESTS = [
+    pytest.param(f"{manifest.parent.name}/{name}", expected, id=name)
+    for manifest in sorted(DATA.glob("*/manifest.json"))
+    for name, expected in json.loads(manifest.read_text()).items()
+    if name != "haven_datetime.sav"
+]
+
+
+@pytest.mark.parametrize(("file", "expected"), MANIFESTS)
+def test_file_agrees_with_its_manifest(file, expected):
+    table = ed.read_table(data_file(file))
+    assert table.shape == (expected["rows"], expected["columns"])
+    if expected.get("note") == "no header row":
+        table.columns = expected["names"]
+    assert list(table) == expected["names"]
+    if "missing_cells" in expected:
+        assert table.isna().sum().sum() == expected["missing_cells"]
+        assert (table.select_dtypes(["number", "category"]) == 0).sum().sum() == expected["zero_cells"]
+    for spot in expected.get("spots", []):
+        value, wanted = table[spot["column"]].iloc[spot["row"]], spot["value"]
+        if wanted is None:
+            assert pd.isna(value)
+        elif isinstance(value, pd.Timestamp):
+            assert value == pd.Timestamp(wanted)
+        else:
+            assert value == (wanted if isinstance(wanted, str | bool) else pytest.approx(wanted, rel=1e-12))
+    assert codebook(table)["value_labels"] == expected.get("value_labels", {})
+    for name, declared in expected.get("user_missing", {}).items():
+        ranges = [" to ".join(declared["range"])] if "range" in declared else []
+        assert sorted(codebook(table)["missing_codes"][name]) == sorted(declared["values"] + ranges)
+
+
+def test_date_beyond_the_calendar_is_named():
+    with pytest.raises(ed.InputError, match="date outside"):
+        ed.read_table(data_file("formats/haven_datetime.sav"))
+
+
+def test_sheet_can_be_chosen():
+    path = data_file("formats/readxl_datasets.xlsx")
+    assert ed.read_table(path, sheet="quakes").shape == (1000, 5)
+    with pytest.raises(ed.InputError, match="chickwts"):
+        ed.read_table(path, sheet="iris")
+
+
+def test_gene_table_with_a_short_header():
+    table = ed.read_table(data_file("genes/tcga_brca_3187genes_by_40.tsv"))
+    expected = pd.read_csv(data_file("genes/tcga_brca_3187genes_by_40.tsv"), sep="\t")
+    assert list(table) == ["row", *expected]
+    np.testing.assert_allclose(table.iloc[:, 1:], expected)
+
+
+@pytest.fixture
+def survey():
+    return pd.DataFrame({"smoke": [1.0, 2, 3, 9] * 5, "wt": np.arange(20) + 60.5, "town": ["a", "b"] * 10})
+
+
+def test_labels_and_declared_codes_are_used(survey, tmp_path):
+    pyreadstat.write_sav(
+        survey,
+        tmp_path / "survey.sav",
+        column_labels={"wt": "Weight (kg)"},
+        variable_value_labels={"smoke": {1: "Never", 2: "Former", 3: "Current", 9: "Refused"}},
+        missing_ranges={"smoke": [9]},
+        variable_measure={"smoke": "ordinal"},
+    )
+    table = ed.read_table(tmp_path / "survey.sav")
+    preparation = default_preparation(table)
+    prepared = prepare(table, preparation)
+    assert (preparation.settings["wt"].label, preparation.settings["wt"].unit) == ("Weight", "kg")
+    assert prepared.kinds["smoke"] == "ordered"
+    assert prepared.levels["smoke"] == ("Never", "Former", "Current")
+    assert prepared.table["smoke"].isna().sum() == 5
+
+
+WRITERS = {
+    "rds": lambda table, path: rdata.write_rds(path, table.astype({"town": "string[python]"})),
+    "RData": lambda table, path: rdata.write_rda(
+        path, {"n": 3, "survey": table.astype({"town": "string[python]"})}
+    ),
+    "parquet": lambda table, path: table.to_parquet(path),
+    "xlsx": lambda table, path: table.to_excel(
+        path, index=False, startrow=2, startcol=1, engine="xlsxwriter"
+    ),
+    "dta": lambda table, path: table.to_stata(path, write_index=False),
+    "xpt": lambda table, path: pyreadstat.write_xport(table, path),
+    "csv": lambda table, path: table.to_csv(path, index=False),
+}
+
+
+@pytest.mark.parametrize("ending", WRITERS)
+def test_every_format_plain_gzipped_and_cut_short(ending, survey, tmp_path):
+    path, zipped = tmp_path / f"survey.{ending}", tmp_path / f"SURVEY.{ending.upper()}.gz"
+    WRITERS[ending](survey, path)
+    zipped.write_bytes(gzip.compress(path.read_bytes()))
+    for file in (path, zipped):
+        pd.testing.assert_frame_equal(ed.read_table(file), survey)
+    path.write_bytes(path.read_bytes()[:28])
+    with pytest.raises(ed.InputError, match=path.name):
+        ed.read_table(path)
