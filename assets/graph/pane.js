@@ -1,0 +1,178 @@
+// One graph. vis-network pans, zooms and drags; its nodes are unpainted handles under the pen's drawing.
+
+const LARGEST_SCALE = 1.15, DIMMED = 0.16, CHANGE_MS = 2200;
+
+class Pane {
+  constructor(board) {
+    Object.assign(this, { board, changes: new Map() });
+    this.element = make("section", "pane", board.row);
+    const head = make("header", "", this.element);
+    this.title = make("strong", "", head);
+    this.note = make("span", "note", head);
+    this.slider = new Slider(this.element, (from) => this.stepped(from), () => board.rested());
+    const stage = make("div", "stage", this.element);
+    this.surface = make("div", "surface", stage, { role: "img" });
+    this.news = make("div", "news", stage);
+    const tools = make("div", "tools", stage);
+    const tool = (textContent, title, onclick) => make("button", "", tools, { textContent, title, onclick });
+    this.tidy = tool("Reset nodes", "Put moved nodes back", () => board.send({ reset: true }));
+    tool("−", "Zoom out", () => this.zoom(1 / 1.3));
+    tool("+", "Zoom in (or Ctrl and the wheel)", () => this.zoom(1.3));
+    tool("Fit", "Show the whole graph", () => board.fit());
+    // The wheel scrolls the page, unless Ctrl is held or the touchpad is pinched.
+    stage.addEventListener("wheel", (event) => event.ctrlKey || event.metaKey || event.stopPropagation(), true);
+    this.surface.onpointermove = (event) => event.buttons || board.hover(this.hit(event.offsetX, event.offsetY));
+    this.surface.onpointerleave = () => board.hover({});
+  }
+
+  get step() {
+    return this.slider.steps[this.slider.at];
+  }
+
+  connect(options) {
+    const { board } = this;
+    this.network = new vis.Network(this.surface, {}, options);
+    this.network.on("afterDrawing", (context) => this.paint(context));
+    this.network.on("click", ({ pointer }) => board.click(this.hit(pointer.DOM.x, pointer.DOM.y)));
+    this.network.on("zoom", () => board.follow(this));
+    this.network.on("dragging", ({ nodes }) => {
+      if (nodes.length) board.drag(nodes[0], this.network.getPosition(nodes[0]));
+      else board.follow(this);
+    });
+    this.network.on("dragEnd", ({ nodes }) => {
+      this.network.unselectAll();
+      if (nodes.length) board.drop(nodes[0]);
+    });
+  }
+
+  loadNodes({ nodes, matrix }) {
+    this.network.setOptions({ interaction: { dragNodes: !matrix } });
+    const handles = this.network.body.data.nodes;
+    handles.remove(handles.getIds().filter((id) => id >= nodes.length));
+    handles.update(nodes.map(({ box, name, ...handle }) => handle));
+  }
+
+  load(pane) {
+    const before = this.slider.keys;
+    this.name = pane.title;
+    this.slider.load(pane);
+    if (before !== pane.keys) this.forgetChanges();
+    this.describe();
+  }
+
+  describe() {
+    const { threshold, count, note } = this.step;
+    this.title.textContent = [this.name, threshold].filter(Boolean).join(", ");
+    this.title.parentElement.hidden = !this.name;
+    this.note.textContent = [count, note].filter(Boolean).join(" · ");
+    this.surface.ariaLabel = `${this.title.textContent || "Graph"}: ${count}`;
+  }
+
+  /** Remember which edges came and went, so that they stand out for a moment. */
+  stepped(from) {
+    const before = this.slider.steps[from].lines, { edges } = this.board.scene, told = { came: [], went: [] };
+    const shown = (line) => line >= 0 && this.board.data.strokes[line].width > 0;
+    this.step.lines.forEach((line, edge) => {
+      if (shown(line) === shown(before[edge])) return;
+      const kind = shown(line) ? "came" : "went";
+      this.changes.set(edge, { kind, was: before[edge], until: Date.now() + CHANGE_MS });
+      told[kind].push(this.board.pairText(edges[edge]));
+    });
+    const listed = (word, pairs) => pairs.length && `${word}: ${pairs.length > 2 ? `${pairs.length} lines` : pairs.join("; ")}`;
+    const news = [listed("Came", told.came), listed("Went", told.went)].filter(Boolean).join(" · ");
+    if (news) {
+      for (const [edge, { until }] of this.changes) if (until < Date.now() + CHANGE_MS - 350) this.changes.delete(edge);
+      this.news.textContent = news;
+      clearTimeout(this.fading);
+      this.fading = setTimeout(() => (this.forgetChanges(), this.board.repaint()), CHANGE_MS);
+    }
+    this.describe();
+    this.board.repaint();
+  }
+
+  forgetChanges() {
+    this.changes.clear();
+    this.news.textContent = "";
+  }
+
+  strokeOf(edge) {
+    const { strokes, emphases } = this.board.data, change = this.changes.get(edge);
+    const stroke = strokes[this.step.lines[edge]];
+    if (change?.kind === "went") return { ...emphases.went, marks: strokes[change.was].marks };
+    if (!stroke?.width) return null;
+    let emphasis = change?.kind;
+    const other = this.board.panes.find((pane) => pane !== this);
+    if (other && !emphasis) {
+      const theirs = strokes[other.step.lines[edge]];
+      emphasis = !theirs ? "only" : String(theirs.marks) !== String(stroke.marks) ? "turned" : null;
+    }
+    return emphasis ? { ...stroke, colour: emphases[emphasis].colour, width: emphases[emphasis].width } : stroke;
+  }
+
+  paint(context) {
+    const { scene, data, theme, hovered, selected } = this.board;
+    if (!scene || !this.step) return;
+    const pen = new Pen(context, data.sizes, theme), lines = [];
+    const chosen = (edge) => selected.length === 2 && selected.includes(edge.from) && selected.includes(edge.to);
+    pen.backdrop(scene);
+    scene.edges.forEach((edge, number) => {
+      const stroke = this.strokeOf(number);
+      if (edge.cell) pen.cell(edge.cell, stroke);
+      if (edge.cell && (chosen(edge) || hovered.edge === edge)) pen.ring(edge.cell);
+      else if (stroke && (chosen(edge) || hovered.edge === edge)) pen.glow(edge.curve);
+      if (stroke) lines.push([edge, stroke]);
+    });
+    for (const [edge, stroke] of lines.sort((a, b) => a[1].width - b[1].width)) {
+      context.globalAlpha = [undefined, edge.from, edge.to].includes(hovered.node) ? 1 : DIMMED;
+      pen.line(edge.curve, stroke);
+    }
+    context.globalAlpha = 1;
+    for (const { id, box } of scene.nodes) {
+      if (!this.step.nodes[id]) continue;
+      if (selected.includes(id) || id === hovered.edge?.from || id === hovered.edge?.to) pen.ring(box);
+      pen.node(box, data.nodeStyles[this.step.nodes[id]], scene.matrix);
+    }
+    this.element.dataset.lines = this.step.lines.filter((line) => data.strokes[line]?.width).length;
+    this.element.dataset.changes = this.changes.size;
+  }
+
+  /** The node, or else the nearest edge or the cell, under a point of the canvas. */
+  hit(left, top) {
+    const { x, y } = this.network.DOMtoCanvas({ x: left, y: top }), { scene, data } = this.board;
+    const holds = (box) => 2 * Math.abs(box.x - x) <= box.width + 2 && 2 * Math.abs(box.y - y) <= box.height + 2;
+    const node = scene.nodes.find(({ id, box }) => this.step.nodes[id] && holds(box));
+    if (node) return { node: node.id };
+    if (scene.matrix) return { edge: scene.edges.find((edge) => holds(edge.cell)) };
+    let nearest = 8 / this.network.getScale(), found;
+    scene.edges.forEach((edge, number) => {
+      if (!data.strokes[this.step.lines[number]]?.width) return;
+      const [start, , , end] = edge.curve, samples = 8 + Math.hypot(end[0] - start[0], end[1] - start[1]) / 5;
+      for (let i = 0; i <= samples; i++) {
+        const [px, py] = pointOn(edge.curve, i / samples), distance = Math.hypot(px - x, py - y);
+        if (distance < nearest) [nearest, found] = [distance, edge];
+      }
+    });
+    return { edge: found };
+  }
+
+  zoom(factor) {
+    this.network.moveTo({ scale: this.network.getScale() * factor });
+    this.board.follow(this);
+  }
+
+  fit([left, top, right, bottom], tallest) {
+    const width = this.surface.clientWidth, spare = 22; // room for the buttons
+    if (!width) return;
+    const scale = Math.min(LARGEST_SCALE, width / (right - left), (tallest - spare) / (bottom - top));
+    const height = Math.max(this.board.data.shortest, Math.ceil(scale * (bottom - top)) + spare);
+    this.surface.style.height = `${height}px`;
+    this.network.setSize("100%", "100%");
+    this.network.moveTo({ position: { x: (left + right) / 2, y: (top + bottom + spare / scale) / 2 }, scale });
+  }
+
+  close() {
+    this.slider.stop();
+    this.network.destroy();
+    this.element.remove();
+  }
+}

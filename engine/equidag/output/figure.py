@@ -1,0 +1,120 @@
+"""Graphs as files for a journal: SVG with editable text, PDF and 300-dpi PNG."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from equidag.errors import InputError
+from equidag.graph.graph import Graph
+from equidag.output.canvas import canvas, figure_bytes
+from equidag.output.layout import NOTE_SIZE, Box, text_width
+from equidag.output.pen import Pen
+from equidag.output.scene import Frame, Scene, View, legend_of, single_graph, with_differences
+from equidag.output.styles import NodeStyle, Stroke
+from equidag.search.discovery import Discovery, graph_of
+
+if TYPE_CHECKING:
+    from equidag.analysis import Analysis
+    from equidag.study import Method
+
+PAGE_WIDTH = 7.2 * 72  # points: two columns of a journal
+_SCALES = 0.42, 0.62  # points per pixel. Labels stay between 6 and 9 points, even if the page must grow
+_TITLE_ROOM, _PANE_GAP, _LEGEND_ROW, _SAMPLE = 28, 10, 23, 34
+
+
+def save_figure(found: Discovery | Graph, path: str | Path, *, title: str = "", **options: Any) -> None:
+    """Draw one graph to a .svg, .pdf or .png file.
+
+    Options: `exposure` and `outcome` (which colour the nodes by role), `labels`, `knowledge`,
+    `positions` as (name, x, y), `latent`, `marked` nodes, and paths to `highlight`.
+    """
+    path = Path(path)
+    content = single_graph_bytes(found, path.suffix.lower().lstrip("."), title=title, **options)
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"“{path}” cannot be written: {error.strerror}. Choose another place.") from error
+
+
+def single_graph_bytes(found: Discovery | Graph, format: str, *, title: str = "", **options: Any) -> bytes:
+    scene, frame = single_graph(found, **options)
+    return scene_bytes(scene, [(title, frame)], format)
+
+
+def graph_bytes(
+    analysis: Analysis,
+    methods: Sequence[Method],
+    format: str,
+    view: View = View(),  # noqa: B008
+    only: int | None = None,
+) -> bytes:
+    """One method's graph, or two side by side with their differences marked, as the app shows them.
+
+    `only` picks one pane of a pair, without the marks.
+    """
+    from equidag.output.study_scene import edge_frequencies, study_frame, study_scene
+
+    frames, titles = [], []
+    for method in methods:
+        found = analysis.found(method)
+        frequencies = edge_frequencies(analysis, method) if view.frequencies else None
+        frames.append(study_frame(analysis, found, view, frequencies))
+        name = ", ".join(filter(None, [analysis.method_name(method), analysis.threshold_text(method)]))
+        titles.append(f"{name} ({edge_count(found)})")
+    scene = study_scene(analysis, frames, view)
+    if only is not None:
+        frames, titles = [frames[only]], [titles[only]]
+    if len(frames) == 2:
+        frames = [with_differences(*frames), with_differences(*frames[::-1])]
+        titles = [f"{letter}   {title}" for letter, title in zip("AB", titles, strict=True)]
+    return scene_bytes(scene, list(zip(titles, frames, strict=True)), format)
+
+
+def edge_count(found: Discovery | Graph) -> str:
+    """Without the baseline's, which are not drawn."""
+    graph = graph_of(found)
+    count = len(graph.pairs) - len(graph.baseline) * (len(graph.names) - len(graph.baseline))
+    return f"{count} edge{'s' * (count != 1)}"
+
+
+def scene_bytes(scene: Scene, panes: Sequence[tuple[str, Frame]], format: str) -> bytes:
+    left, top, right, bottom = scene.bounds
+    pitch = max(right - left, 330, *(text_width(title, 17) + 30 for title, _ in panes)) + _PANE_GAP
+    width = pitch * len(panes) - _PANE_GAP
+    scale = min(max(PAGE_WIDTH / width, _SCALES[0]), _SCALES[1])
+    head = _TITLE_ROOM * any(title for title, _ in panes)
+    text_size = max(NOTE_SIZE, 6.5 / scale)
+    legend = _legend_places(legend_of([frame for _, frame in panes]), width, text_size)
+    foot = head + bottom - top
+    height = foot + (legend[-1][1] + _LEGEND_ROW / 2 + 4 if legend else 0)
+    with canvas(width * scale / 72, height * scale / 72) as figure:
+        axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
+        axes.set_axis_off()
+        for number, (title, frame) in enumerate(panes):
+            Pen(axes, scale).text(number * pitch + 12, head / 2 + 3, title, 17, ha="left", weight="bold")
+            Pen(axes, scale, complex(number * pitch - left, head - top)).frame(scene, frame)
+        pen = Pen(axes, scale, foot * 1j)
+        for x, y, text, sample in legend:
+            if isinstance(sample, Stroke):
+                pen.line([complex(x + _SAMPLE * third / 3, y) for third in range(4)], sample)
+            else:
+                pen.swatch(Box(x + _SAMPLE / 2, y, _SAMPLE, 17), sample)
+            pen.text(x + _SAMPLE + 7, y, text, text_size, ha="left")
+        return figure_bytes(figure, format)
+
+
+def _legend_places(
+    entries: list[tuple[str, NodeStyle | Stroke]], width: float, size: float
+) -> list[tuple[float, float, str, NodeStyle | Stroke]]:
+    """Entries flow like words; those for edges start a new row."""
+    places: list[tuple[float, float, str, NodeStyle | Stroke]] = []
+    x, y = 12.0, _LEGEND_ROW / 2 + 2
+    for text, sample in entries:
+        needed = _SAMPLE + 7 + text_width(text, size)
+        if places and (x + needed > width - 8 or type(sample) is not type(places[-1][3])):
+            x, y = 12.0, y + _LEGEND_ROW
+        places.append((x, y, text, sample))
+        x += needed + 16
+    return places

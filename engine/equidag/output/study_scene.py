@@ -1,0 +1,66 @@
+"""The scene that all of a study's graphs share, on every page and in every export."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from equidag.analysis import Analysis
+from equidag.graph.graph import Graph
+from equidag.output.layout import RING_NODES, has_tiers, lay_out, matrix_layout
+from equidag.output.routes import Pair, pair_of
+from equidag.output.scene import SPREAD_EDGES, Frame, Scene, View, frame_of, scene_of
+from equidag.search.discovery import Discovery
+from equidag.study import Method
+
+
+def study_frame(
+    analysis: Analysis, found: Discovery, view: View, frequencies: dict[Pair, float] | None = None
+) -> Frame:
+    study = analysis.study
+    return frame_of(found, study.exposure, study.outcome, view, analysis.knowledge.baseline, frequencies)
+
+
+def edge_frequencies(analysis: Analysis, method: Method) -> dict[Pair, float]:
+    edges = analysis.stability(method).edges
+    return dict(zip(map(pair_of, edges["a"], edges["b"]), edges["present"], strict=True))
+
+
+def guide_graph(analysis: Analysis) -> Graph | None:
+    """What places many nodes that have no tiers: the strongest edges, which no slider changes."""
+    names = analysis.labels.keys() - set(analysis.knowledge.baseline)
+    if len(names) <= RING_NODES or has_tiers(names, analysis.knowledge):
+        return None
+    return analysis.found(Method("pc", alpha=0.01)).graph
+
+
+def study_scene(analysis: Analysis, frames: Sequence[Frame], view: View) -> Scene:
+    """No node or curve depends on which frames are given, so one graph of a sweep exports as it was seen."""
+    study, knowledge, labels = analysis.study, analysis.knowledge, analysis.labels
+    drawn = {name for frame in frames for name in frame.nodes} - labels.keys()
+    shown = {
+        name: labels.get(name, name) for name in (*labels, *sorted(drawn)) if name not in knowledge.baseline
+    }
+    is_matrix, few = view.edges == "matrix", len(shown) * (len(shown) - 1) <= 2 * SPREAD_EDGES
+    if few or is_matrix:
+        pairs = tuple(combinations(sorted(shown), 2))
+    else:
+        pairs = tuple(sorted({pair for frame in frames for pair in frame.lines}))
+
+    def build() -> Scene:
+        if is_matrix:
+            layout = matrix_layout(shown, knowledge)
+        else:
+            layout = lay_out(
+                shown, knowledge, study.exposure, study.outcome, guide_graph(analysis), study.positions
+            )
+        return scene_of(layout, pairs, [labels[name] for name in knowledge.baseline], few)
+
+    key = (
+        analysis.search_key,
+        *shown.items(),
+        study.exposure,
+        study.outcome,
+        study.positions,
+        pairs,
+        is_matrix,
+    )
+    return analysis.memo.get("scene", key, build)
