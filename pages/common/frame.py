@@ -5,7 +5,8 @@ import logging
 import streamlit as st
 
 from equidag.paths import ASSETS
-from pages.common import state
+from equidag.study import Study
+from pages.common import saved_study, state
 from pages.common.text import md
 
 
@@ -13,6 +14,8 @@ def show_page(page: st.Page) -> None:
     st.set_page_config(f"{page.title} · Equidag", str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "icon.svg"), size="large")
     st.html(ASSETS / "app.css")
+    with state.refusals_later():
+        saved_study.resume()
     _show_study_bar()
     with st.container(key="refusal"):
         state.show_refusal()
@@ -33,7 +36,7 @@ def _show_study_bar() -> None:
     space = state.workspace()
     study, labels = space.analysis.study, space.analysis.labels
     with st.container(key="study-bar", horizontal=True, vertical_alignment="center", width="content"):
-        if space.analysis.data is None:
+        if study == Study() and not space.future:
             return
         parts = [study.title]
         if study.exposure in labels and study.outcome in labels:
@@ -41,3 +44,4 @@ def _show_study_bar() -> None:
         st.caption(md(" · ".join(filter(None, parts))), width="content")
         st.button("↶ Undo", key="undo", type="tertiary", on_click=space.undo)
         st.button("↷ Redo", key="redo", type="tertiary", on_click=space.redo, disabled=not space.future)
+        saved_study.show_saver("Save study", "save-study", subtle=True)

@@ -7,10 +7,10 @@ from typing import TypeVar
 import streamlit as st
 
 from equidag.errors import InputError
+from equidag.job import Job
 from pages.common import state
 from pages.common.server import compiling
 from pages.common.text import md
-from pages.common.work import Job
 
 Result = TypeVar("Result")
 

@@ -13,9 +13,10 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+from streamlit.runtime import Runtime
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
-from pages.common.work import Job
+from equidag.job import Job
 
 COOKIE = "equidag_browser"
 KEEP_SECONDS = float(os.environ.get("EQUIDAG_KEEP_SECONDS", 600))
@@ -79,6 +80,8 @@ class Gate:
         from pages.common.workspace import release
 
         del self.timers[browser]
+        # Streamlit keeps closed tabs and their uploads past their time, until something counts them.
+        Runtime.instance()._session_mgr.num_sessions()
         release(browser)
 
 

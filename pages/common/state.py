@@ -62,6 +62,7 @@ def bind(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, 
 
 def remember(key: str, default: Any) -> dict[str, Any]:
     """Arguments for a widget whose value is no part of the study, yet survives a refresh."""
+    workspace().remembered.add(key)
     return bind(key, extras().get(key, default), lambda value: extras().update({key: value}))
 
 
@@ -89,6 +90,8 @@ def show_refusal() -> None:
 
 
 def need_data() -> Analysis:
+    if analysis().data is None and workspace().waiting:
+        _point_to("data", "Your study is kept, but its rows are not in memory. Open its data file to go on.")
     if analysis().data is None:
         _point_to("data", "This page needs data. Open a file of your own, or an example.")
     return analysis()

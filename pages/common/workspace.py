@@ -13,18 +13,20 @@ import pandas as pd
 from equidag.analysis import Analysis
 from equidag.data.covariance import Covariance
 from equidag.errors import InputError
+from equidag.job import Job
 from equidag.study import Method, Study
-from pages.common.work import Job
+from equidag.study_file import Saved
 
 UNDO_STEPS = 100
 SETTLED_SECONDS = 2.0  # a method that is left sooner was only passed on the way to another
 
 
 class Workspace:
-    def __init__(self, waiting: Study | None = None) -> None:
+    def __init__(self, waiting: Saved | None = None) -> None:
         self.analysis = Analysis(Study())
         self.waiting = waiting  # a study whose data file must be opened before it can go on
         self.extras: dict[str, Any] = {}
+        self.remembered: set[str] = set()  # those of the extras that are choices on a page
         self.past: deque[Study] = deque(maxlen=UNDO_STEPS)
         self.future: list[Study] = []
         self.jobs: dict[str, dict[Hashable, Job]] = {}  # by kind and key, the latest last
@@ -41,6 +43,11 @@ class Workspace:
             self.past.clear()
             self.future.clear()
             self._chosen_at = dict.fromkeys((study.main, study.other), time.monotonic())
+
+    def saved(self) -> Saved:
+        chosen = {key: self.extras.get(key) for key in sorted(self.remembered)}
+        plain = {key: value for key, value in chosen.items() if isinstance(value, bool | int | float | str)}
+        return Saved(self.analysis.study, plain)
 
     def update(self, **fields: Any) -> None:
         with self.lock:
@@ -117,10 +124,10 @@ def release(browser: str) -> None:
     """Drop the rows and results of a browser that has left. Its choices are small, and await it."""
     if (space := _workspaces.pop(browser, None)) is None:
         return
-    study = space.waiting if space.analysis.data is None else space.analysis.study
+    saved = space.waiting if space.analysis.study == Study() else space.saved()
     space.lasting.clear()
     space.extras.clear()
     space.load(None, Study())
-    if study is not None:
-        _workspaces[browser] = Workspace(waiting=study)
+    if saved is not None:
+        _workspaces[browser] = Workspace(waiting=saved)
     gc.collect()

@@ -15,12 +15,23 @@ from playwright.sync_api import expect
 expect.set_options(timeout=30_000)
 PATIENCE = 240_000  # ms; the first run compiles the kernels
 
+# Notes when the page has asked the server for something, and has had no answer yet.
+_WATCH = """{
+  const send = WebSocket.prototype.send;
+  WebSocket.prototype.send = function (message) {
+    window.askedAt = performance.now();
+    this.addEventListener('message', () => (window.askedAt = window.idleSince = 0), {once: true});
+    return send.call(this, message);
+  };
+}"""
+
 # True once no script or job has been running, and nothing has been loading, for a moment.
 _IDLE = """jobs => {
   const app = document.querySelector('[data-testid="stApp"]');
   const busy = !app || app.dataset.testScriptState !== 'notRunning'
     || !document.querySelector('[data-testid="stTopNavLink"], [data-testid="stSidebarNavLink"]')
     || document.querySelector('[data-testid="stSkeleton"]')
+    || (window.askedAt && performance.now() - window.askedAt < 5000)
     || (jobs && document.querySelector('[class*="st-key-job-"]'));
   if (busy || !window.idleSince) window.idleSince = performance.now();
   return performance.now() - window.idleSince > (jobs ? 300 : 100);
@@ -79,6 +90,7 @@ class App:
             viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light"
         )
         self.context.route(lambda url: not url.startswith(server.url + "/"), self._refuse)
+        self.context.add_init_script(_WATCH)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(f"script error: {error}"))
         self.page.on("console", self._console)

@@ -1,4 +1,4 @@
-"""One piece of work on its own thread, which outlives the page that asked for it."""
+"""One piece of work on its own thread, which another thread can watch and cancel."""
 
 import threading
 import time
@@ -22,7 +22,7 @@ class Job(threading.Thread):
         try:
             with progress.watched_by(self.monitor):
                 self.result = self.compute()
-        except Exception as error:  # raised again on the page that asks for the result
+        except Exception as error:  # raised again by whoever asks for the result
             self.error = error
         finally:
             del self.compute  # and with it, the rows that it closes over

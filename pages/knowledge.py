@@ -1,0 +1,202 @@
+"""What do I know already?"""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import combinations
+from typing import Any
+
+import streamlit as st
+
+from equidag.analysis import Analysis
+from equidag.errors import InputError, quoted
+from equidag.graph.graph import Graph
+from equidag.knowledge import Knowledge
+from pages.common import state
+from pages.common.graph_view import show_graph
+from pages.common.text import md
+from pages.common.tier_board import show_board
+
+MOST_DRAWN = 40  # variables in the picture
+MOST_WITH_EVERY_EDGE = 16
+
+
+def change(**changes: Any) -> None:
+    """Change the question or the knowledge, unless they would then contradict themselves."""
+    current = state.analysis()
+    study, labels = current.study, current.labels
+    question = {role: changes.pop(role, getattr(study, role)) for role in ("exposure", "outcome")}
+    try:
+        study = replace(study, knowledge=replace(study.knowledge, **changes), **question)
+        _ = current.with_study(study).knowledge
+    except InputError as refusal:
+        raise InputError(in_labels(str(refusal), labels)) from refusal
+    if study.outcome != current.study.outcome:  # the model and follow-up time belonged to the old outcome
+        study = replace(study, design=replace(study.design, model="auto", time=None))
+    state.update(knowledge=study.knowledge, design=study.design, **question)
+
+
+def in_labels(message: str, labels: dict[str, str]) -> str:
+    """A refusal names columns, and this page shows their labels."""
+    return re.sub(
+        "“(.*?)”",
+        lambda name: (
+            f"“{labels[name[1]]}” ({name[1]})" if labels.get(name[1], name[1]) != name[1] else name[0]
+        ),
+        message,
+    )
+
+
+def summary(analysis: Analysis) -> str:
+    labels, exposure, outcome = analysis.labels, analysis.study.exposure, analysis.study.outcome
+    if exposure not in labels or outcome not in labels:
+        return "Choose an exposure and an outcome, then say what came before what."
+    known = analysis.knowledge
+    others = [name for name in labels if name not in (exposure, outcome)]
+    earlier = [name for name in others if known.is_earlier(name, exposure)]
+    later = [name for name in others if known.is_earlier(exposure, name)]
+    open_ = [labels[name] for name in others if name not in earlier and name not in later]
+    text = f"You ask how **{md(labels[exposure])}** affects **{md(labels[outcome])}**."
+    if earlier or later:
+        counts = f"{len(earlier) or 'none'} before the exposure and {len(later) or 'none'} after it"
+        text += f" Of the other variables you place {counts}."
+    if open_:
+        text += (
+            f" You have not said whether {md(quoted(open_, 4))} came before the exposure or after. Only the "
+            "data can then tell a confounder from a mediator, and that is weak evidence."
+        )
+    return text
+
+
+def show_question(analysis: Analysis) -> None:
+    labels = analysis.labels
+    roles = {"exposure": "Exposure (the possible cause)", "outcome": "Outcome (what it may affect)"}
+    for column, (role, title) in zip(st.columns(2), roles.items(), strict=True):
+        chosen = getattr(analysis.study, role)
+        column.selectbox(
+            title,
+            labels,
+            index=None,
+            format_func=labels.__getitem__,
+            placeholder="Choose a variable",
+            **state.bind(role, chosen if chosen in labels else None, partial(choose, role)),
+        )
+
+
+def choose(role: str, name: str | None) -> None:
+    change(**{role: name})
+
+
+def show_tiers(analysis: Analysis) -> None:
+    study, labels = analysis.study, analysis.labels
+    st.subheader("What came before what", anchor=False)
+    st.caption(
+        "A **tier** holds variables of about the same time. No arrow may run back from a later tier to an "
+        "earlier one. Drag a variable, or click several and then their place. By keyboard, ← and → move one, "
+        "with Shift to a new tier, and Delete takes it out."
+    )
+    show_board(analysis, change)
+    question = (study.exposure, study.outcome)
+    if set(question) <= labels.keys() and not study.knowledge.restricted_to(labels).tiers:
+        others = [name for name in labels if name not in (*question, *study.knowledge.baseline)]
+        tiers = list(filter(None, [others, *([name] for name in question)]))
+        st.button(
+            "Start with every other variable before the exposure",
+            on_click=try_change,
+            kwargs={"tiers": tiers},
+        )
+
+
+def show_arrows(analysis: Analysis) -> None:
+    labels, known = analysis.labels, analysis.study.knowledge
+    st.subheader("Single arrows", anchor=False)
+    st.caption(
+        "A **required** arrow is assumed and never tested. A **forbidden** arrow rules out one direction: "
+        "the edge may stay, pointing the other way. Forbid both to rule out the edge."
+    )
+    arrow = tuple(
+        st.selectbox(end, labels, index=None, format_func=labels.__getitem__, placeholder="Choose a variable")
+        for end in ("From", "To")
+    )
+    additions = {
+        "Require": {"required": (*known.required, arrow)},
+        "Forbid": {"forbidden": (*known.forbidden, arrow)},
+        "Forbid both ways": {"forbidden": (*known.forbidden, arrow, arrow[::-1])},
+    }
+    with st.container(horizontal=True):
+        for label, changes in additions.items():
+            st.button(label, on_click=try_change, kwargs=changes, disabled=None in arrow or len({*arrow}) < 2)
+    for kind in ("required", "forbidden"):
+        arrows = getattr(known, kind)
+        with st.container(gap="xsmall", key=f"{kind}-arrows"):
+            st.markdown(f"**{kind.title()}**" if arrows else "")
+            for number, arrow in enumerate(arrows):
+                st.button(
+                    md(" → ".join(labels.get(name, name) for name in arrow)) + " ✕",
+                    key=f"remove-{kind}-{number}",
+                    help="Remove this arrow",
+                    on_click=try_change,
+                    kwargs={kind: [other for other in arrows if other != arrow]},
+                )
+
+
+def try_change(**changes: Any) -> None:
+    with state.refusals_later():
+        change(**changes)
+
+
+def still_possible(names: list[str], known: Knowledge) -> list[tuple[str, str, str]]:
+    marks = {(True, True): "---", (True, False): "-->", (False, True): "<--"}
+    pairs = ((a, b, (known.allows(a, b), known.allows(b, a))) for a, b in combinations(names, 2))
+    return [(a, marks[ways], b) for a, b, ways in pairs if any(ways)]
+
+
+def show_picture(analysis: Analysis) -> None:
+    labels, known, study = analysis.labels, analysis.knowledge, analysis.study
+    searched = [name for name in labels if name not in known.baseline]
+    st.subheader("What your knowledge allows", anchor=False)
+    if not 0 < len(searched) <= MOST_DRAWN:
+        st.caption(f"The picture is drawn for up to {MOST_DRAWN} variables outside the baseline.")
+        return
+    possible = still_possible(searched, known)
+    directed = sum(mark != "---" for _, mark, _ in possible)
+    every = len(searched) <= MOST_WITH_EVERY_EDGE and state.extras().get("knowledge-every-edge", False)
+    focus = {study.exposure, study.outcome}
+    edges = [
+        (a, mark, b)
+        for a, mark, b in possible
+        if every or {a, b} & focus or {(a, b), (b, a)} & {*known.required, *known.forbidden}
+    ]
+    show_graph(
+        Graph(list(labels), edges),
+        key="knowledge-picture",
+        labels=labels,
+        knowledge=known,
+        exposure=study.exposure if study.exposure in searched else None,
+        outcome=study.outcome if study.outcome in searched else None,
+        roles=False,
+        suggested=True,
+        height=460,
+    )
+    st.caption(
+        f"Before any look at the data, {len(possible)} edges are possible, and your knowledge gives the "
+        f"direction of {directed}. The search will drop some and try to direct the rest."
+        + ("" if every else " Drawn here: those at the exposure, the outcome and your single arrows.")
+    )
+    if len(searched) <= MOST_WITH_EVERY_EDGE:
+        st.toggle("Draw every possible edge", **state.remember("knowledge-every-edge", False))
+
+
+st.title("Knowledge", anchor=False)
+analysis = state.need_data()
+with st.container(), state.refusals():
+    st.markdown(summary(analysis))
+show_question(analysis)
+show_tiers(analysis)
+left, right = st.columns([5, 3], gap="large")
+with right:
+    show_arrows(analysis)
+with left, suppress(InputError):  # already named at the top
+    show_picture(analysis)
+st.page_link("pages/explore.py", label="Next: explore the graph →")
