@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -14,12 +14,19 @@ from equidag.errors import InputError
 from equidag.graph.graph import Graph
 from equidag.independence.choose import measure_of
 from equidag.independence.measure import Measure
-from equidag.independence.rule import Rule
+from equidag.independence.rule import DEFAULT_C, Rule
 from equidag.knowledge import Knowledge
 from equidag.memo import Memo
+from equidag.parallel import thread_map
 from equidag.search.discover import discover
 from equidag.search.discovery import Discovery
+from equidag.search.order import default_slack, slack_steps
 from equidag.study import Method, Study
+from equidag.tuning.select_delta import DeltaChoice, select_delta
+from equidag.tuning.sweep import alpha_steps, c_steps
+
+if TYPE_CHECKING:
+    from equidag.tuning.stability import Stability
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +44,10 @@ class Analysis:
     def labels(self) -> dict[str, str]:
         """The display name of each variable in use."""
         return {variable.name: variable.shown for variable in self.study.preparation.variables}
+
+    @property
+    def has_question(self) -> bool:
+        return self.study.exposure in self.labels and self.study.outcome in self.labels
 
     @property
     def knowledge(self) -> Knowledge:
@@ -120,7 +131,64 @@ class Analysis:
             raise InputError("This study has no such graph. Draw one on the Your DAG page.")
         unmeasured = [name for name in drawing.names if self.data is not None and name not in self.labels]
         latent = tuple(dict.fromkeys((*drawing.latent, *unmeasured)))
-        return Discovery(Graph(drawing.names, drawing.edges), "drawn", latent=latent)
+        baseline = [name for name in self.knowledge.baseline if name not in drawing.names]
+        return Discovery(Graph(drawing.names, drawing.edges).with_baseline(baseline), "drawn", latent=latent)
+
+    def steps(self, method: Method) -> list[Method]:
+        """The slider's positions, by rising α, δ or slack. The method itself is one of them."""
+        if method.kind == "pc":
+            return [replace(method, alpha=alpha) for alpha in sorted({*alpha_steps(), method.alpha})]
+        if method.kind == "order":
+            own = default_slack(self.measure.n) if method.slack is None else method.slack
+            slacks = sorted({*slack_steps(self.measure.n), own})
+            return [method if slack == own else replace(method, slack=slack) for slack in slacks]
+        if method.kind != "epc":
+            return [method]
+        if method.delta is None:
+            return [replace(method, c=c) for c in sorted({*c_steps(self.measure.n), method.c})]
+        deltas = [
+            self.measure.equivalence_rule(c).delta or method.delta * c / DEFAULT_C
+            for c in c_steps(self.measure.n)
+        ]
+        return [replace(method, delta=delta) for delta in sorted({*deltas, method.delta})]
+
+    def sweep(self, method: Method) -> list[tuple[Method, Discovery]]:
+        steps = self.steps(method)
+        return list(zip(steps, thread_map(self.found, steps, "Sweeping"), strict=True))
+
+    def delta_choice(self) -> DeltaChoice:
+        options = self.measure_options | {
+            "knowledge": self.knowledge,
+            "max_depth": self.study.settings.max_depth,
+        }
+        return self.memo.get(
+            "delta", self.search_key, lambda: select_delta(self.prepared.searched, **options)
+        )
+
+    def stability(self, method: Method) -> Stability:
+        from equidag.answer import estimator_of
+        from equidag.tuning.stability import stability
+
+        study = self.study
+        if method.kind in ("drawn", "truth"):
+            raise InputError("A given graph does not change with the sample. Choose a search.")
+
+        def compute() -> Stability:
+            design, table = study.design, self.prepared.table
+            clusters = None
+            if design.cluster and isinstance(table, pd.DataFrame):  # a survey numbers its units within strata
+                nested = [name for name in (design.strata, design.cluster) if name]
+                clusters = table.groupby(nested, dropna=False).ngroup().to_numpy()
+            return stability(
+                self.prepared.searched,
+                runs=study.settings.bootstrap_runs,
+                estimator=estimator_of(self) if self.has_question else None,
+                clusters=clusters,
+                **self.measure_options | self.search_options(method),
+            )
+
+        key = self.graph_key(method), study.exposure, study.outcome, study.design
+        return self.memo.get("stability", key, compute)
 
     def method_name(self, method: Method) -> str:
         search = "FCI" if self.study.settings.hidden_causes else "PC"

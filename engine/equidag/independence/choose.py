@@ -6,6 +6,7 @@ from typing import get_args
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from equidag.data.covariance import Covariance
 from equidag.data.encode import Encoded, columns_of, encode
@@ -144,6 +145,11 @@ def _refuse_size(columns: int, rows: int, kind_of_rows: str = "") -> None:
         raise InputError("A graph needs at least two variables outside the baseline. Add a variable.")
     if columns > MOST_COLUMNS:
         raise InputError(f"There are {columns:,} columns, and the limit is {MOST_COLUMNS:,}. Leave some out.")
+    if columns > 2_000 and (needed := 10 * columns**2) > (free := psutil.virtual_memory().available):
+        raise InputError(
+            f"The correlations of {columns:,} columns need {needed / 1e9:.1f} GB of memory, and "
+            f"{free / 1e9:.1f} GB are free. Keep fewer columns, such as those that vary most."
+        )
     if rows < FEWEST_ROWS:
         raise InputError(f"There are too few rows{kind_of_rows}: {rows}. At least {FEWEST_ROWS} are needed.")
 

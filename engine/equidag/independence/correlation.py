@@ -35,29 +35,42 @@ _NO_VOTES = Votes(*[np.zeros(0, np.int64)] * 3)
 _NO_ANSWER = np.zeros(0), np.zeros((0, 0), np.int64)
 
 
-def partial_association(correlation: np.ndarray, wx: int, wy: int, n: int, adjusted: int = 0) -> Association:
-    """From the correlation matrix of x's columns, then y's, then the conditioning set's."""
-    own = wx + wy
-    free = n - adjusted - (len(correlation) - own) - 3
-    order = np.r_[own : len(correlation), :own]
+def fisher_t(correlation: np.ndarray, wx: int, wy: int, free: int) -> np.ndarray:
+    """t from a correlation matrix (or a stack of them) of a conditioning set's columns, then x's, then y's.
+
+    `free` is n − |S| − 3. For blocks, t √free is the root of Bartlett's likelihood-ratio statistic.
+    """
+    own, failed = wx + wy, np.full(correlation.shape[:-2], np.nan)
     try:
-        factor = np.linalg.cholesky(correlation[np.ix_(order, order)])
+        factor = np.linalg.cholesky(correlation)
     except np.linalg.LinAlgError:
-        return UNTESTABLE
-    if free < max(1, own - 1) or not (np.diagonal(factor) ** 2 > SINGULAR).all():
-        return UNTESTABLE
-    through_x, rest = factor[-wy:, -own:-wy], factor[-wy:, -wy:]
+        return failed
+    if free < own - 1 or not factor.diagonal(axis1=-2, axis2=-1).min() ** 2 > SINGULAR:
+        return failed
+    through_x, rest = factor[..., -wy:, -own:-wy], factor[..., -wy:, -wy:]
     if own == 2:
-        return Association(float(np.arcsinh(through_x[0, 0] / rest[0, 0])), free**-0.5, n)
+        return np.arcsinh(through_x[..., 0, 0] / rest[..., 0, 0])
     scaled = np.linalg.solve(rest, through_x)
-    statistic = (free + 2 - (own + 1) / 2) * np.linalg.slogdet(np.eye(wy) + scaled @ scaled.T)[1]
-    return Association(float(np.sqrt(statistic / free)), free**-0.5, n, wx * wy)
+    return np.sqrt((free + 2 - (own + 1) / 2) * np.linalg.slogdet(np.eye(wy) + scaled @ scaled.mT)[1] / free)
 
 
 class FisherScale(Measure):
     """Measures whose t is atanh r, so that δ is a correlation."""
 
     label = "partial correlation"
+
+    @staticmethod
+    def _estimate(
+        correlation: np.ndarray, start: np.ndarray, nodes: list[int], n: int, adjusted: int = 0
+    ) -> list[Association]:
+        """For each matrix of a stack, the association of the last two nodes given the rest."""
+        columns = columns_of(start, nodes)
+        wx, wy = (int(start[node + 1] - start[node]) for node in nodes[-2:])
+        free = n - adjusted - (len(columns) - wx - wy) - 3
+        t = fisher_t(correlation[:, columns[:, None], columns], wx, wy, free)
+        return [
+            UNTESTABLE if np.isnan(one) else Association(one, free**-0.5, n, wx * wy) for one in t.tolist()
+        ]
 
     def margin(self, rule: Rule, x: int, y: int) -> float:
         if rule.delta is not None and rule.delta >= 1:
@@ -88,12 +101,9 @@ class PartialCorrelation(FisherScale):
         return PartialCorrelation, (self.moments, self.names, self.baseline)
 
     def association(self, x: int, y: int, given: tuple[int, ...]) -> Association:
-        moments, nodes = self.moments, [x, y, *given]
-        columns, widths = columns_of(moments.start, nodes), self._widths
-        block = moments.correlation[np.ix_(columns, columns)]
-        return partial_association(
-            block, int(widths[x]), int(widths[y]), moments.rows_with(nodes), moments.adjusted
-        )
+        moments, nodes = self.moments, [*given, x, y]
+        rows = moments.rows_with(nodes)
+        return self._estimate(moments.correlation[None], moments.start, nodes, rows, moments.adjusted)[0]
 
     def candidate_pairs(self, rule: Rule) -> np.ndarray:
         moments, free = self.moments, self.moments.complete - self.moments.adjusted - 3
@@ -115,12 +125,8 @@ class PartialCorrelation(FisherScale):
         return votes
 
     @cached_property
-    def _widths(self) -> np.ndarray:
-        return np.diff(self.moments.start)
-
-    @cached_property
     def _kinds(self) -> tuple[int, ...]:
-        return tuple(sorted(set(self._widths.tolist())))
+        return tuple(sorted(set(np.diff(self.moments.start).tolist())))
 
     def _walk(
         self,

@@ -9,6 +9,7 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy import special
 
 from equidag import progress
 from equidag.independence.rule import Rule
@@ -63,6 +64,14 @@ class Association:
     @property
     def score(self) -> float:
         return abs(self.t) / self.s
+
+    @property
+    def p_value(self) -> float:
+        return float(special.chdtrc(self.df, self.score**2))
+
+    def is_clear(self, checks: int) -> bool:
+        """Clearly not 0, even as one of so many that were looked at."""
+        return self.p_value * checks < 0.01
 
 
 UNTESTABLE = Association(np.nan, np.nan, 0)

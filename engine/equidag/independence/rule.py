@@ -1,9 +1,10 @@
 """When an association is small enough for an edge to be dropped."""
 
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import special
 
 from equidag.errors import InputError
@@ -33,17 +34,26 @@ class Rule:
     def is_equivalence(self) -> bool:
         return self.delta is not None or self.c is not None
 
-    def limit(self, margin: ArrayLike, df: int = 1) -> np.ndarray:
-        """The largest |t|/s that counts as independence, given the margin in standard errors.
+    def limit(self, margin: Any, df: int = 1) -> Any:
+        """The largest |t|/s that counts as independence, given the margin in standard errors (or an array).
 
-        With several degrees of freedom, the root of the likelihood-ratio statistic takes the place of |t|/s.
+        With several degrees of freedom, the root of the likelihood ratio takes the place of |t|/s.
         """
-        margin = np.asarray(margin, float)
         if not self.is_equivalence:
-            return np.full(margin.shape, np.sqrt(special.chdtri(df, self.alpha)))
+            return 0 * margin + critical_score(self.alpha, df)
         if df == 1:
-            return margin + special.ndtri(self.alpha)
+            return margin + self._quantile
         return np.sqrt(special.chndtrix(self.alpha, df, margin**2))
+
+    @cached_property
+    def _quantile(self) -> float:
+        return float(special.ndtri(self.alpha))
+
+
+@lru_cache(maxsize=1024)
+def critical_score(alpha: float, df: int = 1) -> float:
+    """The |t|/s whose two-sided p-value is alpha."""
+    return float(np.sqrt(special.chdtri(df, alpha)))
 
 
 def matching_alpha(c: float, level: float = 0.05) -> float:

@@ -24,16 +24,16 @@ def judge_triples(
     edges: np.ndarray,
     triples: np.ndarray,
     colliders: Colliders,
+    or_single: bool = False,
 ) -> tuple[np.ndarray, tuple[str, ...]]:
-    """A verdict on each triple (a, b, c) of the graph `edges`, and in words any budget that was reached."""
+    """A verdict on each triple (a, b, c) of the graph `edges`, and in words any budget that was reached.
+
+    With `or_single`, the single set decides where no neighbours separate, as happens with hidden causes.
+    """
     if not len(triples):
         return np.zeros(0, np.int8), ()
     if colliders == "single":
-        a, b, c = triples.T
-        verdicts = np.where(skeleton.holds(a, b, c), NON_COLLIDER, COLLIDER)
-        if constraints.has_arrows:  # a pair that only knowledge keeps apart says nothing about its triples
-            verdicts[~skeleton.is_separated(a, c)] = AMBIGUOUS
-        return verdicts.astype(np.int8), ()
+        return _by_single_set(skeleton, constraints, triples), ()
 
     progress.report(text="Orienting the edges")
     separating, holding, capped = _votes(measure, rule, constraints, edges, triples)
@@ -42,6 +42,8 @@ def judge_triples(
     else:
         collider, non_collider = (holding == 0) & (separating > 0), (holding == separating) & (separating > 0)
     verdicts = np.where(collider, COLLIDER, np.where(non_collider, NON_COLLIDER, AMBIGUOUS))
+    if or_single:
+        verdicts[separating == 0] = _by_single_set(skeleton, constraints, triples[separating == 0])
     limit = (
         f"{capped} of the variables have so many neighbours that the vote on colliders used only their "
         f"smallest sets, at most {measure.vote_budget:,} each."
@@ -49,8 +51,16 @@ def judge_triples(
     return verdicts.astype(np.int8), (limit,) if capped else ()
 
 
+def _by_single_set(skeleton: Skeleton, constraints: Constraints, triples: np.ndarray) -> np.ndarray:
+    a, b, c = triples.T
+    verdicts = np.where(skeleton.holds(a, b, c), NON_COLLIDER, COLLIDER).astype(np.int8)
+    if constraints.has_arrows:  # a pair that only knowledge keeps apart says nothing about its triples
+        verdicts[~skeleton.is_separated(a, c)] = AMBIGUOUS
+    return verdicts
+
+
 @lru_cache(maxsize=1024)
-def _largest_set(neighbours: int, budget: int) -> int:
+def largest_set(neighbours: int, budget: int) -> int:
     """The largest size up to which all subsets fit the budget. As in tpc, no neighbours means no vote."""
     if not neighbours:
         return -1
@@ -80,7 +90,7 @@ def _votes(
 
     pool_start = pool_keys.searchsorted(firsts)
     pools = pool_start[1:] - pool_start[:-1]
-    largest = np.array([_largest_set(pool, measure.vote_budget) for pool in pools.tolist()])
+    largest = np.array([largest_set(pool, measure.vote_budget) for pool in pools.tolist()])
     votes = measure.vote(rule, batch, largest)
 
     entry, rank = (

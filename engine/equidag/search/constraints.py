@@ -48,14 +48,14 @@ class Constraints:
         """In either direction."""
         return is_among(a * self.size + b, self._required) | is_among(b * self.size + a, self._required)
 
+    def is_absent(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Forbidden both ways, in so many words."""
+        return is_among(a * self.size + b, self._forbidden) & is_among(b * self.size + a, self._forbidden)
+
     def may_condition(self, node: np.ndarray, on: np.ndarray) -> np.ndarray:
-        """As in tpc: not on a later variable, nor on one whose edge is forbidden both ways."""
-        if not self.has_arrows:
-            return ~self.is_later(on, node)
-        absent = is_among(node * self.size + on, self._forbidden) & is_among(
-            on * self.size + node, self._forbidden
-        )
-        return ~(self.is_later(on, node) | absent)
+        """As in tpc: not on a later variable, nor on one whose edge is absent from the start."""
+        later = self.is_later(on, node)
+        return ~(later | self.is_absent(node, on)) if self.has_arrows else ~later
 
     def ways(self, pairs: np.ndarray) -> np.ndarray:
         """The directions that each pair may take, as the bits FORWARD and BACKWARD."""

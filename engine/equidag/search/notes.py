@@ -3,21 +3,14 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import special
 
 from equidag.errors import quoted
 from equidag.graph.orientation import unshielded_triples
 from equidag.search.constraints import Constraints, constraints_of, is_among
 from equidag.search.discovery import Discovery
 
-CLEAR = 0.001  # the chance, over all pairs checked, of calling independent variables clearly dependent
 MOST_CHECKS = 300
 MOST_SHOWN = 3
-
-
-def clear_score(checks: int, df: int = 1) -> float:
-    """The |t|/s beyond which one of this many associations is clear."""
-    return float(np.sqrt(special.chdtri(df, CLEAR / checks)))
 
 
 def notes_on(found: Discovery) -> list[str]:
@@ -64,6 +57,6 @@ def _ruled_out_colliders(found: Discovery, constraints: Constraints) -> Iterator
     for a, b, c in suspects.tolist():
         given = skeleton.separating_set(a, c) or ()
         opened = measure.association(a, c, tuple(sorted((*given, b))))
-        if opened.score > clear_score(len(suspects), opened.df):
+        if opened.is_clear(len(suspects)):
             ends, middle = quoted((measure.names[a], measure.names[c])), quoted([measure.names[b]])
             yield f"{ends} look like causes of {middle}, which the knowledge rules out."

@@ -62,9 +62,13 @@ def oriented(
     if not constraints.is_empty:  # a triple needs no verdict if knowledge rules a collider out, or settles it
         a, b, c = triples.nodes.T
         open_ = constraints.allows(a, b) & constraints.allows(c, b) & ~known[triples.edges].all(axis=1)
+        if (
+            constraints.has_arrows
+        ):  # as in tpc, nor does one that was shielded until its edge lost both directions
+            open_ &= skeleton.is_separated(a, c) | constraints.is_absent(a, c)
     verdicts = np.full(len(triples.nodes), NON_COLLIDER, np.int8)
     verdicts[open_], capped = judge_triples(
-        measure, rule, skeleton, constraints, edges, triples.nodes[open_], colliders
+        measure, rule, skeleton, constraints, skeleton.edges, triples.nodes[open_], colliders
     )
     assumed = constraints.is_required(*edges.T) if constraints.has_arrows else None
     reasons = orient(measure.names, edges, known, triples, verdicts, assumed)

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,6 +35,14 @@ class Drops(NamedTuple):
     sets: np.ndarray  # a row each, padded with −1
 
 
+class Level(NamedTuple):
+    """Enough to ask a level's questions again."""
+
+    candidates: Candidates
+    size: int
+    drops_before: int
+
+
 @dataclass(frozen=True, eq=False)
 class Skeleton:
     size: int
@@ -42,6 +50,7 @@ class Skeleton:
     alive: np.ndarray  # per pair: no set has separated it
     rest_given_all: bool = False  # other pairs are separated by all other nodes, and not by the empty set
     drops: tuple[Drops, ...] = ()
+    levels: tuple[Level, ...] = ()
     tests: int = 0
     untestable: int = 0
     cut_short: bool = False  # larger sets remained when the search reached its depth limit
@@ -93,7 +102,7 @@ def search_skeleton(
     measure: Measure, rule: Rule, start: Skeleton, candidates: Candidates, max_depth: int | None = None
 ) -> Skeleton:
     """Drops what it can of `start`, which may itself be the result of a search."""
-    alive, drops = start.alive.copy(), list(start.drops)
+    alive, drops, levels = start.alive.copy(), list(start.drops), list(start.levels)
     tests, untestable, cut_short = start.tests, start.untestable, start.cut_short
     watcher = progress.monitor()
     for level in count():
@@ -103,6 +112,7 @@ def search_skeleton(
             cut_short = True
             break
         batch, pair = asked
+        levels.append(Level(candidates, level, len(drops)))
         watcher.depth = level
         progress.report(0, f"Depth {level}: testing {np.count_nonzero(alive):,} edges")
         answer = measure.separate(rule, batch, level)
@@ -112,8 +122,40 @@ def search_skeleton(
             alive[pair[hits]] = False
     watcher.depth = None
     return replace(
-        start, alive=alive, drops=tuple(drops), tests=tests, untestable=untestable, cut_short=cut_short
+        start,
+        alive=alive,
+        drops=tuple(drops),
+        levels=tuple(levels),
+        tests=tests,
+        untestable=untestable,
+        cut_short=cut_short,
     )
+
+
+class _Anything(Rule):
+    def limit(self, margin: Any, df: int = 1) -> Any:
+        return 0 * margin + 1e9
+
+
+def closest_set(measure: Measure, skeleton: Skeleton, a: int, b: int) -> tuple[int, ...]:
+    """Of all the sets that the search tried for a pair, the one with the smallest |t|/s."""
+    closest: tuple[int, ...] = ()
+    best = np.inf
+    for candidates, size, drops_before in skeleton.levels:
+        alive = np.ones(len(skeleton.pairs), bool)
+        for drops in skeleton.drops[:drops_before]:
+            alive[drops.pair] = False
+        if (asked := candidates(alive, size)) is None:
+            continue
+        batch, pair = asked
+        own = (skeleton.pairs[pair] == sorted((a, b))).all(axis=1)
+        batch = batch._replace(role=np.where(own, batch.role, batch.role & ~TARGET).astype(np.int8))
+        answer = measure.separate(_Anything(), batch, size)
+        if answer.score.min(initial=np.inf) < best:
+            entry = answer.score.argmin(keepdims=True)
+            members = _full_sets(batch, entry, answer.chosen[entry])[0]
+            best, closest = answer.score[entry[0]], tuple(sorted(members.tolist()))
+    return closest
 
 
 def _full_sets(batch: Batch, entries: np.ndarray, chosen: np.ndarray) -> np.ndarray:

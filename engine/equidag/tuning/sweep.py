@@ -1,0 +1,56 @@
+"""The same search at many thresholds."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from equidag.errors import InputError
+from equidag.independence.choose import Data
+from equidag.independence.rule import matching_alpha, matching_c
+from equidag.parallel import thread_map
+from equidag.search.discover import discover, measure_for
+from equidag.search.discovery import Discovery
+
+STEPS = 50
+LARGEST_SCORE = 5.0  # the sparse end of the slider drops associations of up to this many standard errors
+LARGEST_DELTA = 0.2  # in a large study the δ slider goes on to here
+USUAL_ALPHAS, USUAL_CS = (0.001, 0.01, 0.05, 0.1, 0.2), (1.66, 2.0, 2.5, 3.0)
+
+
+def sweep(
+    data: Data,
+    deltas: Iterable[float] | None = None,
+    alphas: Iterable[float] | None = None,
+    *,
+    cs: Iterable[float] | None = None,
+    slacks: Iterable[float] | None = None,
+    **options: Any,
+) -> list[Discovery]:
+    """What `discover(data, **options)` gives at each value. The data are summarised only once."""
+    grids = {"delta": deltas, "alpha": alphas, "c": cs, "slack": slacks}
+    given = [(name, list(values)) for name, values in grids.items() if values is not None]
+    if len(given) != 1:
+        raise InputError("Give exactly one list to sweep over: deltas, alphas, cs or slacks.")
+    ((name, values),) = given
+    measure = measure_for(data, options)
+    return thread_map(lambda value: discover(measure, **options | {name: float(value)}), values, "Sweeping")
+
+
+def _scores() -> np.ndarray:
+    """The largest |t|/s dropped at each step: close together near 0, where the graph changes fastest."""
+    return LARGEST_SCORE * np.linspace(0, 1, STEPS + 1)[1:] ** 2
+
+
+def alpha_steps() -> list[float]:
+    """From the sparsest graph to the densest."""
+    alphas = (matching_alpha(matching_c(1.0) + score) for score in _scores())
+    return sorted({min(float(f"{alpha:.2g}"), 0.99) for alpha in alphas} | set(USUAL_ALPHAS))
+
+
+def c_steps(n: int) -> list[float]:
+    """From the complete graph to the sparsest."""
+    cs = matching_c(1.0) + _scores()
+    if (last := LARGEST_DELTA * n**0.5) > 1.2 * cs[-1]:
+        cs = np.concatenate([cs, np.geomspace(cs[-1], last, 9)[1:]])
+    return sorted(c for c in {round(c, 2) for c in cs.tolist()} | {1.64, *USUAL_CS} if c < 0.9 * n**0.5)
