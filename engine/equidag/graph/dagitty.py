@@ -71,8 +71,8 @@ def parse_dagitty(text: str) -> Dagitty:
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"The text has more than {MOST_CHARACTERS:,} characters. Paste one graph only.")
     # R users copy the call that holds the text.
-    if call := re.search(r"dagitty\s*\(\s*'(.*)'\s*\)", text, re.DOTALL):
-        text = "\n" * text.count("\n", 0, call.start(1)) + call[1]
+    if call := re.match(r"""[^{]*?dagitty\s*\(\s*(['"])(.*\})\s*\1""", text, re.DOTALL):
+        text = "\n" * text.count("\n", 0, call.start(2)) + call[2]
     try:
         tree = _parser().parse(text)
     except (UnexpectedCharacters, UnexpectedToken) as error:
