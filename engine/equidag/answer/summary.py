@@ -1,0 +1,131 @@
+"""The answer in a few sentences. They are plain text, which a page must escape."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from equidag.answer.rows import effect_rows, estimator_of, knowledge_rows
+from equidag.answer.units import Units, units_of
+from equidag.effects.ida import NO_PATH
+from equidag.effects.sample import grouping_for
+from equidag.study import Method
+
+if TYPE_CHECKING:
+    from equidag.analysis import Analysis
+
+
+def method_title(analysis: Analysis, method: Method) -> str:
+    """Such as "e-PC (δ = 0.050)"."""
+    threshold = analysis.threshold_text(method)
+    return analysis.method_name(method) + (f" ({threshold})" if threshold else "")
+
+
+def _intervals(rows: pd.DataFrame, units: Units) -> str:
+    clear = int(((rows["low"] > units.null) | (rows["high"] < units.null)).sum())
+    count = {0: "All", len(rows): "None"}.get(clear, f"{len(rows) - clear:,}")
+    return f"{count} of their 95% intervals include{'s' * (count == '1')} no effect."
+
+
+def graph_sentences(analysis: Analysis, method: Method) -> list[str]:
+    """What a method's graph gives. The first sentence can stand alone."""
+    rows, units, name = effect_rows(analysis, method), units_of(analysis), method_title(analysis, method)
+    answered = rows[rows["estimate"].notna()]
+    if not rows["identified"].all():
+        sentences = [
+            f"Under {name} the effect is not identified.",
+            rows.loc[~rows["identified"], "note"].iloc[-1],
+        ]
+        if len(answered):
+            span = units.span(answered["estimate"].min(), answered["estimate"].max())
+            sentences.append(f"Some of the possible graphs give {span}, but in others it could be anything.")
+        return sentences
+    if answered.empty:
+        return [f"Under {name} no model could be fitted.", rows["note"].iloc[0]]
+    subject = f"Under {name}, the estimated {units.measure} ({units.contrast})"
+    if len(rows) == 1:
+        sentences = [f"{subject} is {units.of_rows(rows)}."]
+    elif rows.attrs["every_set"]:
+        sets = f"{len(rows):,} adjustment sets that the graph allows"
+        sentences = [f"{subject} is {units.of_rows(rows)}, over the {sets}.", _intervals(answered, units)]
+    else:
+        sentences = [
+            f"{subject} spans at least {units.of_rows(rows)}.",
+            "The graph allows very many adjustment sets, so these ends were searched for.",
+        ]
+    sentences.append(units.reading(answered["estimate"].min(), answered["estimate"].max()))
+    if failed := len(rows) - len(answered):
+        sentences.append(f"{failed:,} of the models could not be fitted.")
+    if rows["note"].str.contains(NO_PATH, regex=False).all():
+        sentences.append(
+            "This graph has no causal path to the outcome; the regression is shown all the same."
+        )
+    return list(filter(None, sentences))
+
+
+def knowledge_sentence(analysis: Analysis) -> str:
+    rows, units = knowledge_rows(analysis), units_of(analysis)
+    if len(rows) == 1:
+        return f"Your knowledge alone, with no search, gives {units.of_rows(rows)}."
+    extent = f"{units.of_rows(rows)}, over {len(rows):,} sets"
+    if not rows.attrs["every_set"]:
+        extent = f"at least {units.of_rows(rows)}"
+    return f"Your knowledge alone, with no search, allows {extent}."
+
+
+def headline(analysis: Analysis, method: Method) -> str:
+    return " ".join([*graph_sentences(analysis, method), knowledge_sentence(analysis)])
+
+
+_MODELS = {
+    "linear": "linear regression",
+    "binary": "logistic regression, with the risk difference and risk ratio obtained by standardisation",
+    "count": "Poisson regression",
+    "survival": "Cox regression, with Efron's method for ties",
+}
+
+
+def model_sentence(analysis: Analysis) -> str:
+    """The estimator and its intervals, for a methods section."""
+    fits, design = estimator_of(analysis), analysis.study.design
+    table = analysis.prepared.table
+    if not isinstance(table, pd.DataFrame):
+        return "Effects were estimated by least squares from the covariance matrix, with classical intervals."
+
+    def label(name: str | None) -> str:
+        return analysis.labels.get(str(name), str(name))
+
+    sampling, grouping = fits.samples[0].sampling, grouping_for(table, design, fits.model)
+    model = [_MODELS[fits.model]]
+    if design.time and fits.model == "count":
+        model.append(f"with the logarithm of {label(design.time)} as an offset")
+    if grouping == "random":
+        model.append(f"with a random intercept for {label(design.group)} (REML)")
+    elif grouping == "fixed":
+        model.append(f"with a fixed intercept for each level of {label(design.group)}")
+    if design.weights:
+        model.append(f"weighted by {label(design.weights)}")
+    cluster = design.group if grouping == "clustered" else design.cluster
+    if sampling.is_survey:
+        parts = [
+            f"{kind} {label(name)}" for kind, name in (("strata", design.strata), ("units", cluster)) if name
+        ]
+        errors = "design-based standard errors" + (f" ({', '.join(parts)})" if parts else "")
+    elif cluster:
+        errors = f"standard errors clustered on {label(cluster)}"
+    elif grouping == "random":
+        errors = "model-based standard errors"
+    else:
+        errors = f"robust ({'HC3' if fits.model == 'linear' else 'sandwich'}) standard errors"
+    sentences = [f"Effects were estimated by {', '.join(model)}.", f"The 95% intervals use {errors}."]
+    if lonely := sampling.lonely_strata:
+        sentences.append(f"Strata with a single unit ({lonely}) were centred at the grand mean.")
+    if len(fits.samples) > 1:
+        sentences.append(f"Estimates were pooled over {len(fits.samples)} imputations by Rubin's rules.")
+    elif table.isna().any(axis=None):
+        rows = "all variables" if design.same_rows else "its own variables"
+        sentences.append(f"Each model used the rows that were complete on {rows}.")
+    if design.weights or design.cluster or design.strata:
+        sentences.append("The search for the graph ignored the weights, strata and clusters.")
+    return " ".join(sentences)

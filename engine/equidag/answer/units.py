@@ -1,0 +1,145 @@
+"""Estimates in the user's units and words."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from equidag.answer.rows import estimator_of, question_of
+
+if TYPE_CHECKING:
+    from equidag.analysis import Analysis
+
+
+def number(value: float, decimals: int | None = None) -> str:
+    """With a true minus sign, and by default three significant digits."""
+    if not math.isfinite(value):
+        return "not available" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    places = decimals_for([value]) if decimals is None else decimals
+    text = f"{value:.2e}" if places > 7 or abs(value) >= 1e9 else f"{value:,.{places}f}"
+    return (text if float(text.replace(",", "")) else text.lstrip("-")).replace("-", "−")
+
+
+def decimals_for(values: Iterable[float]) -> int:
+    """The decimals that give the largest of some values three significant digits."""
+    largest = max((abs(value) for value in values if math.isfinite(value)), default=0)
+    return max(0, 2 - math.floor(math.log10(largest))) if largest else 0
+
+
+def listed(names: Iterable[str], labels: Mapping[str, str], most: int | None = None) -> str:
+    """Such as "Age, Sex and BMI", or "nothing"."""
+    shown = [labels.get(name, name) for name in names]
+    if most is not None and len(shown) > most + 1:
+        shown[most:] = [f"{len(shown) - most} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]])) or "nothing"
+
+
+@dataclass(frozen=True)
+class Units:
+    measure: str  # "difference in Weight change", "risk ratio for Death"
+    contrast: str  # "Quit smoking: yes vs no", "per 1 kg of Weight"
+    suffix: str  # written after a number: " kg", or ""
+    is_ratio: bool
+    is_risk: bool = False  # a risk difference, which is written in percentage points
+    log_outcome: str | None = None  # the outcome's plain name, if it is analysed as a logarithm
+    doubling: tuple[str, float] | None = None  # a logged exposure's plain name, and the steps in a doubling
+
+    @property
+    def null(self) -> float:
+        """The estimate that means no effect."""
+        return float(self.is_ratio)
+
+    @property
+    def factor(self) -> float:
+        """From an estimate to the number that is shown."""
+        return 100.0 if self.is_risk else 1.0
+
+    @property
+    def axis_title(self) -> str:
+        """For an axis of estimates times `factor`."""
+        unit = f" ({self.suffix.strip()})" if self.suffix else ""
+        return f"{self.measure[0].upper()}{self.measure[1:]}{unit}"
+
+    def numbers(self, *values: float) -> list[str]:
+        shown = [value * self.factor for value in values]
+        if not self.is_ratio:
+            return [number(value, decimals_for(shown)) for value in shown]
+        places = min(max(2, decimals_for(value - 1 for value in shown) - 1), 6)
+        return [number(value, places if value > 0.1 else None) for value in shown]
+
+    def value(self, value: float) -> str:
+        return self.numbers(value)[0] + self.suffix
+
+    def span(self, low: float, high: float) -> str:
+        """Such as "2.5 to 3.4 kg", or one number if the two read the same."""
+        return " to ".join(dict.fromkeys(self.numbers(low, high))) + self.suffix
+
+    def interval(self, estimate: float, low: float, high: float, short: bool = False) -> str:
+        """Such as "3.35 kg (95% interval 2.41 to 4.28)", or in short "3.35 (2.41 to 4.28)"."""
+        middle, lower, upper = self.numbers(estimate, low, high)
+        if not short:
+            middle += self.suffix
+        if math.isnan(low) or math.isnan(estimate):
+            return middle
+        return f"{middle} ({'' if short else '95% interval '}{lower} to {upper})"
+
+    def of_rows(self, rows: pd.DataFrame) -> str:
+        """One row's estimate and interval, or the range of several."""
+        rows = rows[rows["estimate"].notna()]
+        if len(rows) == 1:
+            return self.interval(*rows[["estimate", "low", "high"]].iloc[0])
+        return self.span(rows["estimate"].min(), rows["estimate"].max()) if len(rows) else "no estimate"
+
+    def reading(self, low: float, high: float) -> str:
+        """What estimates mean after a logarithm, as a sentence; otherwise ""."""
+        name, steps = self.doubling or ("", 1.0)
+        lead = f"With twice the {name}, that" if name else "That"
+        if self.log_outcome:
+            percents = [100 * math.expm1(min(value * steps, 700)) for value in (low, high)]
+            shown = dict.fromkeys(f"{'+' * (p > 0)}{number(p, decimals_for(percents))}%" for p in percents)
+            return f"{lead} is a change of {' to '.join(shown)} in {self.log_outcome}."
+        if not name or self.is_risk:  # a risk difference is not linear in the size of the step
+            return ""
+        doubled = (value**steps if self.is_ratio else value * steps for value in (low, high))
+        return f"{lead} is {'about ' * self.is_ratio}{self.span(*doubled)}."
+
+
+def units_of(analysis: Analysis) -> Units:
+    fits, design = estimator_of(analysis), analysis.study.design
+    settings = analysis.study.preparation.settings
+    exposure, outcome = (settings[name] for name in question_of(analysis))
+    named = analysis.prepared.levels
+    if levels := fits.levels:
+        if len(levels) == 2 and analysis.prepared.kinds[exposure.name] == "binary":
+            levels = named.get(exposure.name, levels)
+        contrast = f"{exposure.shown}: {levels[fits.contrast + 1]} vs {levels[0]}"
+    else:
+        contrast = f"per {design.per:g} {exposure.shown_unit or 'unit' + 's' * (design.per != 1)}"
+        contrast = f"{contrast} of {exposure.label or exposure.name}".replace(
+            "per 1 log units", "per 1 log unit"
+        )
+    is_linear = fits.model == "linear"
+    if is_linear:
+        measure, unit = (
+            f"difference in {outcome.shown}",
+            "" if outcome.transform == "log" else outcome.shown_unit,
+        )
+    else:
+        event = named.get(outcome.name, ("", ""))[-1] if fits.model != "count" else ""
+        event = f" = {event}" if event.lower() not in ("", "1", "yes", "true") else ""
+        measure = f"{fits.scale.replace('_', ' ')} for {outcome.shown}{event}"
+        unit = "" if fits.is_ratio else "percentage points"
+    is_logged = exposure.transform == "log" and not levels
+    return Units(
+        measure,
+        contrast,
+        f" {unit}" if unit else "",
+        fits.is_ratio,
+        fits.scale == "risk_difference",
+        (outcome.label or outcome.name) if is_linear and outcome.transform == "log" else None,
+        (exposure.label or exposure.name, math.log(2) / design.per) if is_logged else None,
+    )
