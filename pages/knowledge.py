@@ -11,7 +11,7 @@ import streamlit as st
 
 from equidag.analysis import Analysis
 from equidag.errors import InputError, quoted
-from equidag.graph.graph import Graph
+from equidag.graph.graph import ARROW, TAIL, Graph
 from equidag.knowledge import Knowledge
 from pages.common import state
 from pages.common.graph_view import show_graph
@@ -176,7 +176,7 @@ def show_picture(analysis: Analysis) -> None:
         exposure=study.exposure if study.exposure in searched else None,
         outcome=study.outcome if study.outcome in searched else None,
         roles=False,
-        suggested=True,
+        meanings={(TAIL, ARROW): "possible direct effect", (TAIL, TAIL): "possible in either direction"},
         height=460,
     )
     st.caption(

@@ -11,6 +11,7 @@ from equidag.effects.design import Design
 from equidag.errors import InputError
 from equidag.examples import EXAMPLES, load_example
 from equidag.knowledge import Knowledge
+from equidag.networks.settings import NetworkSettings
 from equidag.study import Drawing, Method, Settings, Study
 from equidag.study_file import Saved, fingerprint, match_files, read_study, study_text, with_other_files
 
@@ -44,7 +45,10 @@ def studies(draw):
         preparation=Preparation(variables, (Filter(names[0], "≥", (draw(name),)),)),
         exposure=draw(st.none() | name),
         knowledge=Knowledge([names[1:2], [], names[2:]], names[:1], [names[1:3]], [names[2:0:-1]]),
-        design=draw(st.builds(Design, weights=st.none() | name)),
+        design=draw(
+            st.builds(Design, weights=st.none() | name, own_set=st.sampled_from([None, (), (*names,)]))
+        ),
+        network=draw(st.builds(NetworkSettings, log=st.none() | st.booleans())),
         settings=draw(
             st.builds(Settings, hidden_causes=st.booleans(), max_depth=st.none() | st.integers(0, 2))
         ),

@@ -1,7 +1,8 @@
 """A study as `study.toml`: every choice, and no rows.
 
 Every field is written out and every field is required, so a default that changes in a later version never
-changes an old study. TOML has no null, so a choice that was not made is written as an empty list.
+changes an old study. TOML has no null, so a choice that was not made is written as `false`,
+or as "auto" where false is itself a choice.
 """
 
 import hashlib
@@ -24,13 +25,12 @@ from equidag.independence.rule import Rule
 from equidag.study import Study
 
 FORMAT = 1
-UNSET: list[None] = []
 MOST_BYTES = 20_000_000
 MOST_BOOTSTRAP_RUNS = 100_000
 _HEADER = """\
 # An Equidag study. It holds your choices and the fingerprints of the data files, but no rows.
 # Open it on the Data page, or run: equidag run study.toml --out DIR
-# [] in place of a value means that none was chosen.
+# `false` in place of a name, number or list means that none was chosen.
 
 """
 
@@ -54,12 +54,20 @@ def study_text(saved: Saved | Study) -> str:
     return _HEADER + tomli_w.dumps(document)
 
 
-def _plain(value: Any) -> Any:
+_hints = cache(get_type_hints)
+
+
+def _unset(hint: Any) -> bool | str:
+    return "auto" if bool in get_args(hint) else False
+
+
+def _plain(value: Any, hint: Any = None) -> Any:
     if is_dataclass(value):
-        return {part.name: _plain(getattr(value, part.name)) for part in fields(value)}
+        hints = _hints(type(value))
+        return {part.name: _plain(getattr(value, part.name), hints[part.name]) for part in fields(value)}
     if isinstance(value, tuple | list):
         return [_plain(item) for item in value]
-    return UNSET if value is None else value.item() if isinstance(value, np.generic) else value
+    return _unset(hint) if value is None else value.item() if isinstance(value, np.generic) else value
 
 
 def read_study(content: bytes, name: str = "study.toml") -> Saved:
@@ -94,14 +102,12 @@ def _damaged(name: str, cause: str) -> InputError:
     return InputError(f"“{name}” is damaged: {cause}. Mend it in a text editor, or open another copy.")
 
 
-_hints = cache(get_type_hints)
-
-
 def _with_nones(value: Any, hint: Any, path: str) -> Any:
-    """With None for UNSET where the field allows None. Also finds fields that are missing."""
+    """With None for each choice that was not made. Also finds fields that are missing."""
     options = get_args(hint)
     if type(None) in options:
-        return None if value == UNSET else _with_nones(value, options[0], path)
+        unset = isinstance(value, bool | str) and value == _unset(hint)
+        return None if unset else _with_nones(value, options[0], path)
     if isinstance(value, list) and get_origin(hint) is tuple and options[-1] is Ellipsis:
         return [_with_nones(item, options[0], path) for item in value]
     if not (isinstance(value, dict) and is_dataclass(hint)):

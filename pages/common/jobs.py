@@ -13,10 +13,15 @@ from pages.common.server import compiling
 from pages.common.text import md
 
 Result = TypeVar("Result")
+DepthLimiter = Callable[[int], object]
 
 PATIENCE = 0.5  # seconds for which a page waits before it shows progress
 TICK = 0.3
 COMPILING = "Compiling the engine for this computer, which happens only once"
+
+
+def _limit_study(depth: int) -> None:
+    state.update(settings=replace(state.analysis().study.settings, max_depth=depth))
 
 
 def background(
@@ -27,12 +32,14 @@ def background(
     *,
     keep: int = 3,
     lasting: bool = False,
+    limit_depth: DepthLimiter | None = _limit_study,
 ) -> Result | None:
     """The result of `compute`, or None while it runs. The page reruns when it is done.
 
     `key` holds all that the result depends on; a new key cancels the running job of the same `kind`.
     `compute` runs on another thread, so it may not call Streamlit or `state`. The last `keep` results are
-    remembered until other rows are loaded, or beyond that if they are `lasting`.
+    remembered until other rows are loaded, or beyond that if they are `lasting`. “Stop at this depth”
+    calls `limit_depth`, which must change the key; None hides that button.
     """
     space = state.workspace()
     if lasting:
@@ -47,7 +54,7 @@ def background(
             st.button("Start again", key=f"again-{kind}", on_click=space.forget_job, args=(kind, key))
     elif not job.done.is_set():
         with place.container(border=True, key=f"job-{kind}"):
-            _show_progress(kind, job, title)
+            _show_progress(kind, job, title, limit_depth)
     elif job.error is not None:
         if not isinstance(job.error, InputError):
             space.forget_job(kind, key)
@@ -63,7 +70,7 @@ def started(kind: str, key: Hashable) -> bool:
 
 
 @st.fragment(run_every=TICK)
-def _show_progress(kind: str, job: Job, title: str) -> None:
+def _show_progress(kind: str, job: Job, title: str, limit_depth: DepthLimiter | None) -> None:
     if job.done.is_set() or job.cancelled:
         st.rerun()
     monitor, depth = job.monitor, job.monitor.depth
@@ -74,18 +81,23 @@ def _show_progress(kind: str, job: Job, title: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(min(max(fraction, 0.0), 1.0), md(" · ".join(filter(None, [title, *details]))))
         st.button("Cancel", key=f"cancel-{kind}", on_click=job.cancel)
-    if depth and job.seconds > 2 and not compiling.is_alive():
+    if limit_depth and depth and job.seconds > 2 and not compiling.is_alive():
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(
                 f"The search is now adjusting for {depth} variables at a time. Stopping keeps the tests "
                 f"with up to {depth - 1}, so some edges may stay that a full search would drop.",
                 width="stretch",
             )
-            st.button("Stop at this depth", key=f"depth-{kind}", on_click=_limit_depth, args=(job, depth - 1))
+            st.button(
+                "Stop at this depth",
+                key=f"depth-{kind}",
+                on_click=_stop_at,
+                args=(job, limit_depth, depth - 1),
+            )
 
 
-def _limit_depth(job: Job, depth: int) -> None:
-    state.update(settings=replace(state.analysis().study.settings, max_depth=depth))
+def _stop_at(job: Job, limit_depth: DepthLimiter, depth: int) -> None:
+    limit_depth(depth)
     job.cancel()
 
 

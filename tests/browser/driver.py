@@ -27,6 +27,7 @@ _WATCH = """{
 
 # True once no script or job has been running, and nothing has been loading, for a moment.
 _IDLE = """jobs => {
+  if (document.querySelector('[data-testid="stException"]')) throw new Error('The page shows an exception');
   const app = document.querySelector('[data-testid="stApp"]');
   const busy = !app || app.dataset.testScriptState !== 'notRunning'
     || !document.querySelector('[data-testid="stTopNavLink"], [data-testid="stSidebarNavLink"]')

@@ -1,0 +1,80 @@
+"""The report as a Word file, with real headings, tables and captions."""
+
+import io
+import re
+from typing import Any
+
+from equidag.report.document import Figure, Report, Table
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+TEXT_WIDTH, TALLEST_FIGURE = 6.5, 7.8  # inches
+
+
+def word_bytes(report: Report) -> bytes:
+    import docx
+    from docx.shared import Inches, Pt, RGBColor
+
+    document = docx.Document()
+    document.core_properties.author = document.core_properties.comments = ""
+    document.sections[0].left_margin = document.sections[0].right_margin = Inches(1)
+    caption = document.styles["Caption"].font
+    caption.bold, caption.size, caption.color.rgb = False, Pt(9.5), RGBColor(0, 0, 0)
+    cells = document.styles.add_style("Table Text", docx.enum.style.WD_STYLE_TYPE.PARAGRAPH)
+    cells.font.size, cells.paragraph_format.space_after = Pt(9), Pt(1)
+
+    document.add_heading(_legal(report.title), 0)
+    for section in report.sections:
+        document.add_heading(section.title)
+        for part in section.parts:
+            if isinstance(part, str):
+                document.add_paragraph(_legal(part))
+            elif isinstance(part, list):
+                for point in part:
+                    document.add_paragraph(_legal(point), "List Bullet")
+            elif isinstance(part, Table):
+                _add_caption(document, report, part).paragraph_format.keep_with_next = True
+                _add_table(document, part, cells.style_id)
+            else:
+                _add_figure(document, part)
+                _add_caption(document, report, part)
+    buffer = io.BytesIO()
+    document.save(buffer)
+    return buffer.getvalue()
+
+
+def _legal(text: str) -> str:
+    return _NOT_IN_XML.sub(" ", text)
+
+
+def _add_caption(document: Any, report: Report, exhibit: Table | Figure) -> Any:
+    paragraph = document.add_paragraph(style="Caption")
+    paragraph.add_run(f"{report.label(exhibit)}. ").bold = True
+    paragraph.add_run(_legal(exhibit.caption))
+    return paragraph
+
+
+def _add_table(document: Any, table: Table, style_id: str) -> None:
+    from docx.oxml import OxmlElement
+    from docx.shared import Inches
+
+    header, rows = table.header, table.rows
+    grid = document.add_table(0, len(header), "Table Grid")
+    room = [8 + min(60, max(map(len, column))) for column in zip(header, *rows, strict=True)]
+    for column, share in zip(grid.columns, room, strict=True):
+        column.width = Inches(TEXT_WIDTH * share / sum(room))
+    for texts in (header, *rows):
+        for cell, text in zip(grid.add_row().cells, texts, strict=True):
+            paragraph = cell.paragraphs[0]
+            paragraph._p.style = style_id  # `paragraph.style` searches all styles for every cell
+            paragraph.add_run(_legal(text)).bold = texts is header or None
+    grid.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # repeated on each page
+    document.add_paragraph()
+
+
+def _add_figure(document: Any, figure: Figure) -> None:
+    from docx.shared import Inches
+
+    picture = document.add_picture(io.BytesIO(figure.file("png")))
+    scale = min(1, Inches(TEXT_WIDTH) / picture.width, Inches(TALLEST_FIGURE) / picture.height)
+    picture.width, picture.height = int(picture.width * scale), int(picture.height * scale)
+    document.paragraphs[-1].paragraph_format.keep_with_next = True
