@@ -15,7 +15,7 @@ CREDITS = {
     "nhefs": "NHANES I Epidemiologic Follow-up Study (US National Center for Health Statistics), as prepared "
     "by Hernán and Robins for “Causal Inference: What If” and shipped in the package causaldata.",
     "nhanes": "National Health and Nutrition Examination Survey 2017–2018 (US National Center for Health "
-    "Statistics), as shipped in the package nhanes.",
+    "Statistics), as shipped in the package nhanes. It has no sampling weights.",
 }
 
 
@@ -51,9 +51,26 @@ EXAMPLES = {
         Knowledge([*_UP_TO_QUITTING, ["wt82_71"]]),
         (Filter("wt82_71", "is recorded"),),
     ),
+    "nhanes_cadmium": Example(
+        "Does cadmium in the blood raise HbA1c?",
+        "US adults in NHANES 2017–2018. BMI and blood pressure could be confounders or mediators.",
+        "nhanes",
+        "cadmium",
+        "hba1c",
+        Knowledge(
+            [
+                ["education", "poverty_ratio", "smoking"],
+                ["cadmium", "bmi", "sbp", "hdl", "energy"],
+                ["hba1c"],
+            ],
+            baseline=["age", "sex", "ethnicity"],
+        ),
+        (Filter("age", "≥", ("20",)), Filter("cadmium", "is recorded"), Filter("hba1c", "is recorded")),
+        logged=("cadmium", "hba1c"),
+    ),
     "nhefs_pressure": Example(
         "Does quitting smoking raise blood pressure?",
-        "The same smokers, with weight change as a possible mediator.",
+        "The NHEFS smokers, with weight change as a possible mediator.",
         "nhefs",
         "qsmk",
         "sbp",
@@ -62,7 +79,7 @@ EXAMPLES = {
     ),
     "nhefs_death": Example(
         "Does quitting smoking lower the risk of death?",
-        "The same smokers, followed until 1992. The outcome is binary.",
+        "The NHEFS smokers, followed until 1992. The outcome is binary.",
         "nhefs",
         "qsmk",
         "death",

@@ -1,23 +1,33 @@
 """A first guess at each column's type, and at whether it belongs in a search."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from equidag.data.cells import DATE
 from equidag.data.codebook import codebook
-from equidag.data.columns import GLANCE, MOST_CODES, holds_numbers, stray_text, value_text
+from equidag.data.columns import (
+    GLANCE,
+    MOST_CODES,
+    holds_numbers,
+    stray_text,
+    text_to_numbers,
+    value_text,
+    without_codes,
+)
 from equidag.data.covariance import Covariance
-from equidag.data.limits import MOST_LEVELS
+from equidag.data.encode import MOST_LEVELS
 from equidag.data.recipe import Kind, Level, Preparation, Variable
 
 MOST_AT_START = 40  # with more usable columns than this, the user picks those that bear on the question
+SOURCE_FILE = "source file"  # the column that stacking adds
 
 _ID_NAME = re.compile(
-    r"(?i:(^|[^a-z])(id|seqn|eid|pid|uid|mrn|index|row|rownames|record|subject|patid|subjid)($|[^a-z]))"
-    r"|[a-z](ID|Id)$"
+    r"(?i:(^|[^a-z])(id|seqn|eid|pid|uid|mrn|patid|u?subjid)($|[^a-z])"
+    r"|^(index|row|rownames|record|subject|participant|patient)([ _]?(id|no|nr|number))?$)|[a-z](ID|Id)$"
 )
 _DESIGN_NAME = re.compile(r"WT[A-Z0-9]*(2YR|4YR|PRP|DRD1|DR2D)$|SDMV(PSU|STRA)$")  # as NHANES names them
 _DATE_NAME = re.compile(r"(^|[^a-z])(date|dob|dt)($|[^a-z])", re.IGNORECASE)
@@ -36,8 +46,12 @@ def guess_columns(data: pd.DataFrame | Covariance) -> dict[str, Guess]:
 
 
 def default_preparation(data: pd.DataFrame | Covariance) -> Preparation:
+    return starting_preparation(guess_columns(data))
+
+
+def starting_preparation(guesses: Mapping[str, Guess]) -> Preparation:
     """Every column that is fit for a search, or none if there are too many to take unseen."""
-    usable = tuple(guess.variable for guess in guess_columns(data).values() if not guess.unfit)
+    usable = tuple(guess.variable for guess in guesses.values() if not guess.unfit)
     return Preparation(usable if len(usable) <= MOST_AT_START else ())
 
 
@@ -50,10 +64,27 @@ def guess_column(column: pd.Series) -> Guess:
     return Guess(Variable(name, label, kind, unit=unit, levels=levels), unfit)
 
 
+def is_id_name(name: str) -> bool:
+    return bool(_ID_NAME.search(name))
+
+
+def with_missing(column: pd.Series, variable: Variable, codes: Sequence[str]) -> Variable:
+    """With these codes as its gaps. A type that was only guessed is guessed again without them."""
+    before, after = (guess_column(without_codes(column, tuple(gaps))) for gaps in (variable.missing, codes))
+    kind = (
+        after.variable.kind
+        if variable.kind == before.variable.kind and variable.transform == "none"
+        else variable.kind
+    )
+    return replace(variable, missing=tuple(codes), kind=kind)
+
+
 def _kind_and_fault(column: pd.Series) -> tuple[Kind, str]:
     name, numeric = str(column.name), holds_numbers(column)
     if numeric and _DESIGN_NAME.match(name):
         return "continuous", "survey design"
+    if name == SOURCE_FILE:
+        return "unordered", "file name"
     if column.dtype.kind == "f":
         glance = pd.unique(column.to_numpy(float, na_value=np.nan)[:GLANCE])
         if len(glance) > MOST_CODES and (glance[np.isfinite(glance)] % 1).any():
@@ -63,7 +94,7 @@ def _kind_and_fault(column: pd.Series) -> tuple[Kind, str]:
         return "continuous" if numeric else "unordered", "constant" if count else "empty"
     if column.dtype.kind in "mM":
         return "continuous", "date" if column.dtype.kind == "M" else ""
-    named_id = bool(_ID_NAME.search(name)) and len(values) > MOST_CODES
+    named_id = is_id_name(name) and len(values) > max(MOST_CODES, count / 100)
     if numeric and _DATE_NAME.search(name) and values.min() > 5000:  # a spreadsheet's day numbers
         return "continuous", "date"
     if numeric:
@@ -72,6 +103,8 @@ def _kind_and_fault(column: pd.Series) -> tuple[Kind, str]:
         return "binary", ""
     if stray_text(column):
         return "continuous", "ID" if named_id else ""
+    if column.dtype == "str" and not np.isnan(text_to_numbers(values[:GLANCE])).any():  # numbers kept as text
+        return _numeric_kind(text_to_numbers(values), count, named_id)
     if all(DATE.match(value_text(value)) for value in values[:50]):
         return "unordered", "date"
     if len(values) > MOST_LEVELS or len(values) > max(MOST_CODES, count / 2):

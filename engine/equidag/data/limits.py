@@ -6,7 +6,6 @@ MOST_BYTES = 2_000_000_000
 MOST_ROWS = 10_000_000
 MOST_COLUMNS = 100_000
 MOST_CELLS = 500_000_000
-MOST_LEVELS = 60  # of an unordered category in the search
 FEWEST_ROWS = 10
 
 

@@ -10,7 +10,8 @@ from scipy.special import ndtri
 
 from equidag.data.columns import as_categories, as_numbers, level_names, text_to_numbers, without_codes
 from equidag.data.covariance import Covariance
-from equidag.data.limits import FEWEST_ROWS, MOST_LEVELS
+from equidag.data.encode import MOST_LEVELS
+from equidag.data.limits import FEWEST_ROWS
 from equidag.data.recipe import Filter, Kind, Preparation, Variable
 from equidag.errors import InputError, quoted
 
@@ -62,14 +63,11 @@ def prepare(
         )
         raise InputError(f"Too few rows: only {kept.sum()} {cause}; at least {FEWEST_ROWS} are needed.")
 
-    columns, kinds, levels = {}, {}, {}
+    columns, kinds, levels = {}, {}, dict[str, tuple[str, ...]]()
     for variable in preparation.variables:
-        name, column = variable.name, recorded(data, variable, kept)
-        kinds[name] = kind_of(variable, column)
-        if kinds[name] == "continuous":
-            columns[name] = _transformed(as_numbers(column), variable)
-        else:
-            columns[name], levels[name] = _categories(column, variable, kinds[name])
+        name = variable.name
+        columns[name], kinds[name], named = analysed(recorded(data, variable, kept), variable)
+        levels |= {name: named} if named else {}
     settings = preparation.settings
     design = {
         name: recorded(data, settings.get(name, Variable(name)), kept)
@@ -88,6 +86,15 @@ def recorded(data: pd.DataFrame, variable: Variable, kept: np.ndarray | None = N
     """A variable's untransformed values in the kept rows, with its missing codes as gaps."""
     column = data[variable.name]
     return without_codes(column if kept is None or kept.all() else column[kept], variable.missing)
+
+
+def analysed(column: pd.Series, variable: Variable) -> tuple[pd.Series, Kind, tuple[str, ...]]:
+    """Recorded values as they enter the analysis, with their type and the names of their levels."""
+    kind = kind_of(variable, column)
+    if kind == "continuous":
+        return _transformed(as_numbers(column), variable), kind, ()
+    values, levels = _categories(column, variable, kind)
+    return values, kind, levels
 
 
 def kind_of(variable: Variable, column: pd.Series) -> Kind:
@@ -141,6 +148,8 @@ def _passes(column: pd.Series, rule: Filter) -> np.ndarray:
         if len(bound) != 1 or np.isnan(bound[0]):
             raise InputError(f"The filter on “{rule.column}” needs one number to compare with.")
         return _COMPARISONS[rule.test](as_numbers(column).to_numpy(), bound[0])
+    if not rule.values:
+        raise InputError(f"The filter on “{rule.column}” needs a value. Choose one or more.")
     other = without_codes(column, rule.values).notna().to_numpy()
     return other if rule.test == "is not" else present & ~other
 
@@ -149,7 +158,7 @@ def _transformed(values: pd.Series, variable: Variable) -> pd.Series:
     if variable.transform == "log":
         if count := int((values <= 0).sum()):
             raise InputError(
-                f"“{variable.name}” is zero or negative in {count:,} of its rows, and those have no logarithm. "
+                f"“{variable.name}” is zero or negative in {count:,} of its rows, which have no log. "
                 "Use the rank-normal transform, or mark those values as missing."
             )
         return np.log(values)
@@ -184,5 +193,5 @@ def _frame(columns: dict[str, pd.Series]) -> pd.DataFrame:
 def _refuse_absent(wanted: Sequence[str], present: Sequence[str]) -> None:
     if absent := sorted(set(wanted) - set(present)):
         raise InputError(
-            f"The study uses {quoted(absent)}, which the data do not have. Open the file that it was made for."
+            f"The study uses {quoted(absent)}, which the data do not have. Open the file it was made for."
         )

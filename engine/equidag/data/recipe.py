@@ -3,7 +3,8 @@
 Values of a column are always recorded as text (see `columns.value_text`), so a recipe can be saved as it is.
 """
 
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Kind = Literal["continuous", "binary", "ordered", "unordered"]
@@ -88,3 +89,25 @@ class Preparation:
     @property
     def settings(self) -> dict[str, Variable]:
         return {variable.name: variable for variable in (*self.unused, *self.variables)}
+
+    def edited(self, *changed: Variable) -> "Preparation":
+        """With new settings for these columns, each staying on or off."""
+        new = {variable.name: variable for variable in changed}
+        variables = tuple(new.pop(variable.name, variable) for variable in self.variables)
+        unused = {variable.name: variable for variable in self.unused} | new
+        return replace(self, variables=variables, unused=tuple(unused.values()))
+
+    def switched_on(self, guessed: Iterable[Variable]) -> "Preparation":
+        """A column that was in use before gets its settings back."""
+        used = {variable.name: variable for variable in self.variables}
+        settings = self.settings
+        used |= {variable.name: settings.get(variable.name, variable) for variable in guessed}
+        unused = tuple(variable for variable in self.unused if variable.name not in used)
+        return replace(self, variables=tuple(used.values()), unused=unused)
+
+    def switched_off(self, names: Collection[str]) -> "Preparation":
+        return replace(
+            self,
+            variables=tuple(variable for variable in self.variables if variable.name not in names),
+            unused=(*self.unused, *(variable for variable in self.variables if variable.name in names)),
+        )

@@ -1,0 +1,82 @@
+"""What remains of a study when its data change."""
+
+from collections.abc import Mapping
+from dataclasses import fields, replace
+
+import pandas as pd
+
+from equidag.analysis import Analysis
+from equidag.data.covariance import Covariance
+from equidag.data.guess import MOST_AT_START, Guess, guess_columns, starting_preparation
+from equidag.data.recipe import Preparation, Source, Variable
+from equidag.effects.design import Design
+from equidag.errors import quoted
+from equidag.study import Study
+
+
+def guesses_of(analysis: Analysis) -> dict[str, Guess]:
+    data = analysis.data
+    return {} if data is None else analysis.memo.get("guesses", None, lambda: guess_columns(data))
+
+
+def carried_over(before: Analysis, data: pd.DataFrame | Covariance, source: Source) -> tuple[Study, str]:
+    """The study for new data, and a sentence on what was kept.
+
+    Choices are kept only if the new data have most of the variables in use, and never those of an example:
+    a column of the same name in an unrelated file may be coded quite differently.
+    """
+    old, guesses = before.study, guess_columns(data)
+    used = [variable.name for variable in old.preparation.variables]
+    lost = [name for name in used if name not in guesses]
+    if not old.source.files or 2 * len(lost) >= len(used):
+        drawing = old.drawing if before.data is None or not used else None  # one drawn ahead of the data
+        return Study(source=source, preparation=starting_preparation(guesses), drawing=drawing), ""
+
+    is_matrix = isinstance(data, Covariance)
+    preparation = _preparation(old.preparation, guesses_of(before), guesses, is_matrix)
+    named = {field.name: getattr(old.design, field.name) for field in fields(Design)}
+    design = replace(
+        old.design,
+        **{role: None for role, name in named.items() if name in old.design.columns and name not in guesses},
+    )
+    if design.model == "survival" and design.time is None:
+        design = replace(design, model="auto")
+    study = replace(
+        old,
+        source=source,
+        preparation=preparation,
+        exposure=old.exposure if old.exposure in guesses else None,
+        outcome=old.outcome if old.outcome in guesses else None,
+        knowledge=old.knowledge.restricted_to(guesses),
+        design=Design() if is_matrix else design,
+        settings=replace(old.settings, measure="correlation") if is_matrix else old.settings,
+        positions=tuple(position for position in old.positions if position[0] in guesses),
+        network=Study().network,
+    )
+    lost += [rule.column for rule in old.preparation.filters if rule not in preparation.filters]
+    lost += [name for name in old.design.columns if name not in study.design.columns]
+    gone = f", except those about {quoted(dict.fromkeys(lost))}, which the new data lack" if lost else ""
+    return study, f"Your earlier choices were kept{gone}."
+
+
+def _preparation(
+    old: Preparation, earlier: Mapping[str, Guess], guesses: Mapping[str, Guess], is_matrix: bool
+) -> Preparation:
+    def kept(variable: Variable) -> Variable:
+        """What the user set stays, and what was only guessed is guessed afresh."""
+        new = guesses[variable.name].variable
+        if is_matrix:
+            return replace(new, label=variable.label)
+        guessed = earlier[variable.name].variable if variable.name in earlier else new
+        chosen = {name: value for name, value in vars(variable).items() if value != getattr(guessed, name)}
+        return replace(new, **chosen | ({"kind": variable.kind} if variable.transform != "none" else {}))
+
+    preparation = Preparation(
+        tuple(kept(variable) for variable in old.variables if variable.name in guesses),
+        tuple(rule for rule in old.filters if rule.column in guesses and not is_matrix),
+        tuple(kept(variable) for variable in old.unused if variable.name in guesses),
+    )
+    added = [guess.variable for name, guess in guesses.items() if name not in earlier and not guess.unfit]
+    # New columns join the search only while the user has not begun to choose.
+    untouched = old == starting_preparation(earlier) and len(old.variables) + len(added) <= MOST_AT_START
+    return preparation.switched_on(added) if untouched else preparation

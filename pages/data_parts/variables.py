@@ -1,0 +1,234 @@
+"""Which columns are in use, and each one's name, type and transform."""
+
+import html
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from equidag.analysis import Analysis
+from equidag.carry_over import guesses_of
+from equidag.data.columns import as_categories, level_names, stray_text, value_text
+from equidag.data.describe import glance
+from equidag.data.guess import with_missing
+from equidag.data.prepare import kind_of, recorded
+from equidag.data.recipe import Level, Variable
+from equidag.errors import InputError, quoted
+from pages.common import state
+from pages.common.text import md
+from pages.data_parts.editing import change, on_click
+
+KINDS = {"continuous": "Continuous", "binary": "Binary", "ordered": "Ordered", "unordered": "Unordered"}
+TRANSFORMS = {"none": "None", "log": "Log", "standardise": "Standardise", "rank": "Rank-normal"}
+PAGE = 20
+MOST_LISTED = 30  # levels that can be named one by one
+MOST_AT_ONCE = 2000
+_WIDTHS = [3.1, 2.7, 2.15, 2.15, 0.8, 0.45]
+_HEADINGS = {
+    "Column": None,
+    "Display name": "Used in every figure and table.",
+    "Type": "Ordered categories enter by their rank. An unordered one is a single node, whatever its codes.",
+    "Transform": "Log suits concentrations. Standardising gives effects per SD. Rank-normal tames any skew.",
+}
+
+
+def show_variables(analysis: Analysis) -> None:
+    _show_switches(analysis)
+    variables = analysis.study.preparation.variables
+    if not variables:
+        return
+    pages = range(0, len(variables), PAGE)
+    first = 0
+    if len(pages) > 1:
+        choose = st.segmented_control if len(pages) <= 8 else st.selectbox
+        names = {first: f"{first + 1}–{min(first + PAGE, len(variables))}" for first in pages}
+        first = choose("Show variables", list(names), format_func=names.get, key="variable-page") or 0
+    with st.container(gap="xsmall", key="variables"):
+        for column, (heading, explanation) in zip(
+            st.columns(_WIDTHS, gap="xsmall"), _HEADINGS.items(), strict=False
+        ):
+            column.caption(heading, help=explanation, width="content")
+        place = {name: at for at, name in enumerate(guesses_of(analysis))}
+        for variable in variables[first : first + PAGE]:
+            _show_row(analysis, variable, place.get(variable.name, variable.name))
+
+
+def _show_switches(analysis: Analysis) -> None:
+    guesses, preparation = guesses_of(analysis), analysis.study.preparation
+    used, settings = {variable.name for variable in preparation.variables}, preparation.settings
+    off = {name: guess for name, guess in guesses.items() if name not in used}
+    if not off:
+        return
+
+    def described(name: str) -> str:
+        label = settings.get(name, off[name].variable).label
+        return " · ".join(filter(None, [name, label, off[name].unfit]))
+
+    def switch_on(names: list[str]) -> None:
+        change(lambda preparation: preparation.switched_on(guesses[name].variable for name in names if name))
+
+    usable = [name for name, guess in off.items() if not guess.unfit]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox(
+            "Switch on a column",
+            list(off),
+            None,
+            described,
+            placeholder=f"{len(off):,} switched off. Type to search",
+            filter_mode="contains",
+            **state.bind("switch-on", None, lambda name: switch_on([name])),
+        )
+        if 1 < len(usable) <= MOST_AT_ONCE:
+            st.button(f"All {len(usable):,} usable on", on_click=switch_on, args=(usable,), key="all-on")
+        if len(used) > 1:
+            st.button(
+                "All off", key="all-off", **on_click(lambda preparation: preparation.switched_off(used))
+            )
+    reasons = {
+        reason: quoted((name for name, guess in off.items() if guess.unfit == reason), 4)
+        for reason in Counter(guess.unfit for guess in off.values() if guess.unfit)
+    }
+    if reasons:
+        st.caption(
+            md("Left off: " + "; ".join(f"{names} ({reason})" for reason, names in reasons.items()) + ".")
+        )
+
+
+def _edit(name: str, **fields: Any) -> None:
+    change(lambda preparation: preparation.edited(replace(preparation.settings[name], **fields)))
+
+
+def _rename(name: str, label: str) -> None:
+    label = " ".join(label.split())
+    others = state.analysis().study.preparation.variables
+    if (label or name) in (other.label or other.name for other in others if other.name != name):
+        raise InputError(f"Another variable is already called “{label or name}”. Choose a different name.")
+    _edit(name, label=label)
+
+
+def _show_row(analysis: Analysis, variable: Variable, at: object) -> None:
+    name, data = variable.name, analysis.data
+    has_rows = isinstance(data, pd.DataFrame) and name in data
+    about, label, kind, transform, more, remove = st.columns(
+        _WIDTHS, gap="xsmall", vertical_alignment="center"
+    )
+    summary, bars = "", list[float]()
+    if has_rows:
+        summary, bars = analysis.memo.get(
+            "glance", replace(variable, label=""), lambda: glance(data, variable), 200
+        )
+    about.html(_about(name, summary, bars))
+    hidden: dict[str, Any] = {"label_visibility": "collapsed"}
+    label.text_input(
+        f"Display name of {md(name)}",
+        placeholder=name,
+        **hidden,
+        **state.bind(f"label-{at}", variable.label, lambda new: _rename(name, new)),
+    )
+    current = kind_of(variable, data[name]) if has_rows else "continuous"
+    kind.selectbox(
+        f"Type of {md(name)}",
+        list(KINDS),
+        format_func=KINDS.get,
+        disabled=not has_rows,
+        **hidden,
+        **state.bind(f"kind-{at}", current, lambda new: _edit(name, kind=new, transform="none")),
+    )
+    if has_rows and current == "continuous":
+        transform.selectbox(
+            f"Transform of {md(name)}",
+            list(TRANSFORMS),
+            format_func=TRANSFORMS.get,
+            **hidden,
+            **state.bind(f"transform-{at}", variable.transform, lambda new: _edit(name, transform=new)),
+        )
+    if has_rows and more.button(
+        "More", key=f"more-{at}", type="tertiary", help="Unit, missing codes and levels"
+    ):
+        _show_details(name)
+    remove.button(
+        "✕",
+        key=f"off-{at}",
+        type="tertiary",
+        help=f"Switch off {md(name)}",
+        **on_click(lambda preparation: preparation.switched_off({name})),
+    )
+
+
+def _about(name: str, summary: str, bars: list[float]) -> str:
+    drawn = "".join(f'<i style="height:{height:.0%}"></i>' for height in bars)
+    name, summary = html.escape(name), html.escape(summary)
+    return (
+        f'<div class="glance"><span class="bars">{drawn}</span>'
+        f'<span class="words" title="{name}: {summary}"><b>{name}</b><small>{summary}</small></span></div>'
+    )
+
+
+@st.dialog("Unit, missing codes and levels", on_dismiss="rerun")
+def _show_details(name: str) -> None:
+    analysis = state.analysis()
+    assert isinstance(analysis.data, pd.DataFrame)
+    variable, column = analysis.study.preparation.settings[name], analysis.data[name]
+    st.markdown(f"**{md(variable.label or name)}**")
+    continuous = kind_of(variable, column) == "continuous"
+    if continuous:
+        st.text_input(
+            "Unit",
+            placeholder="such as mg/dL",
+            **state.bind("unit", variable.unit, lambda new: _edit(name, unit=new.strip())),
+        )
+    # Codes lie at the ends of the range, so those are offered.
+    values = stray_text(column) or sorted(column.dropna().unique())
+    offered = list(dict.fromkeys([*variable.missing, *map(value_text, [*values[:15], *values[-15:]])]))
+    named = dict(zip(offered, level_names(variable, offered), strict=True))
+
+    def mark(codes: list[str]) -> None:
+        change(
+            lambda preparation: preparation.edited(with_missing(column, preparation.settings[name], codes))
+        )
+
+    st.multiselect(
+        "Values that mean “missing”",
+        offered,
+        format_func=lambda value: value if named.get(value, value) == value else f"{value} ({named[value]})",
+        accept_new_options=True,
+        select_all=False,
+        placeholder="Choose or type, such as 99",
+        **state.bind("codes", list(variable.missing), mark),
+    )
+    if not continuous:
+        _show_levels(variable, as_categories(recorded(analysis.data, variable), variable))
+    if st.button("Done", type="primary"):
+        st.rerun()
+
+
+def _show_levels(variable: Variable, values: pd.Series) -> None:
+    if len(values.cat.categories) > MOST_LISTED:
+        return
+    labels, counts = {level.value: level.label for level in variable.levels}, values.value_counts()
+    levels = [Level(value, labels.get(value, "")) for value in values.cat.categories]
+    absent = [level for level in variable.levels if level.value not in counts]
+
+    def store(new: list[Level]) -> None:
+        _edit(variable.name, levels=(*new, *absent))
+
+    st.caption(
+        "Levels in order. The first is the reference, with which effects compare. Levels given the same name are merged."
+    )
+    for at, level in enumerate(levels):
+
+        def rename(label: str, at: int = at) -> None:
+            store([*levels[:at], replace(levels[at], label=label.strip()), *levels[at + 1 :]])
+
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"{md(level.value)} :gray[({counts[level.value]:,})]", width=140)
+            st.text_input(
+                f"Name of level {md(level.value)}",
+                placeholder=level.value,
+                label_visibility="collapsed",
+                **state.bind(f"level-{at}", level.label, rename),
+            )
+            raised = [*levels[: at - 1], level, levels[at - 1], *levels[at + 1 :]]
+            st.button("↑", key=f"raise-{at}", disabled=not at, on_click=store, args=(raised,), help="Move up")
