@@ -79,7 +79,7 @@ def test_forms_of_text(text, expected):
         ('dag { a [pos="1e999,0"] }', "position of “a”"),
         ('dag { "" -> a }', "empty name"),
         ("{" * 5000 + "a" + "}" * 5000, "nested"),
-        ("{%s} -> {%s}" % ((" ".join(map(str, range(600))),) * 2), "edges"),  # noqa: UP031
+        ("{%s} -> {%s}" % ((" ".join(map(str, range(600))),) * 2), "edges"),
         ("a " * 1_000_001, "characters"),
     ],
     ids=range(12),

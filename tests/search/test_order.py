@@ -167,7 +167,7 @@ def test_nhefs_keeps_weight_change_to_blood_pressure():
 def test_evidence_in_words():
     x, e1, e2, w = np.random.default_rng(0).standard_normal((4, 2000))
     table = pd.DataFrame({"x": x, "y": x + e1, "z": x + e1 + e2, "w": w})
-    found = ed.discover(table, "order")
+    found = ed.discover(table, "order", slack=np.log(2000))
     assert found.graph == ed.Graph("xyzw", [("x", "---", "y"), ("y", "---", "z")])
     assert "equally well" in order_evidence(found, "x", "y")
     assert "not ruled out" in order_evidence(found, "x", "z")

@@ -21,7 +21,7 @@ _AS_DRAWN = {"-->": "-->", "o->": "-->", "---": "---", "o-o": "---", "--o": "---
 def read_dagitty(text: str, columns: Collection[str] = ()) -> tuple[Drawing, list[str]]:
     """The drawing, and what was changed to make it one. New unmeasured nodes avoid the names in `columns`."""
     parsed = parse_dagitty(text)
-    drawing, notes = _drawing(list(parsed.names), list(parsed.edges), columns)
+    drawing, notes = drawing_of(list(parsed.names), list(parsed.edges), columns)
     flags = parsed.flags
     for role in ("exposure", "outcome"):
         if len(flags[role]) > 1:
@@ -45,7 +45,7 @@ def read_dagitty(text: str, columns: Collection[str] = ()) -> tuple[Drawing, lis
 def from_graph(graph: Graph, columns: Collection[str] = ()) -> tuple[Drawing, list[str]]:
     """As `read_dagitty`. The baseline stays out, since it is adjusted for whether it is drawn or not."""
     graph = graph.without_baseline()
-    return _drawing(graph.names, graph.edges(), columns)
+    return drawing_of(graph.names, graph.edges(), columns)
 
 
 def from_knowledge(analysis: Analysis, every_arrow: bool) -> Drawing:
@@ -61,9 +61,10 @@ def from_knowledge(analysis: Analysis, every_arrow: bool) -> Drawing:
     return checked(Drawing(names, tuple(arrows)))
 
 
-def _drawing(
+def drawing_of(
     names: Sequence[str], edges: Sequence[Edge], columns: Collection[str]
 ) -> tuple[Drawing, list[str]]:
+    """From edges with any marks, and a note of those that a drawing cannot hold as they are."""
     plain = dict.fromkeys(
         (min(a, b), "---", max(a, b)) if _AS_DRAWN[symbol] == "---" else (a, "-->", b)
         for a, symbol, b in edges

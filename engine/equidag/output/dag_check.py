@@ -23,9 +23,9 @@ def check_headline(check: DagCheck) -> str:
     wrong, unclear, small = (check.count(verdict) for verdict in (CONTRADICTED, CANNOT_TELL, NEGLIGIBLE))
     if total == 1:
         verb = "contradict" if wrong else "do not contradict"
-        opening = f"The data {verb} the one missing edge of your DAG that can be tested."
+        opening = f"The data {verb} the one missing edge tested in your DAG."
     else:
-        opening = f"The data contradict {wrong or 'none'} of the {total:,} missing edges of your DAG that can be tested."
+        opening = f"The data contradict {wrong or 'none'} of the {total:,} missing edges tested in your DAG."
     parts = [f"{small:,} {'is' if small == 1 else 'are'} shown to be negligible"] * (small > 0)
     parts += [f"for {unclear:,} the data cannot tell"] * (unclear > 0)
     rest = ", and ".join(parts)
@@ -87,10 +87,11 @@ def check_chart(check: DagCheck, labels: Mapping[str, str]) -> Chart:
 def _caption(check: DagCheck, shown: pd.DataFrame) -> str:
     total = len(check.tests)
     text = (
-        f"The {check.measure.label} at each missing edge of the drawn DAG, adjusted for variables that should "
-        f"remove it. The {100 * (1 - check.alpha):g}% intervals are simultaneous (Bonferroni, {total:,} "
-        f"test{'s' * (total != 1)}). An interval within ±{check.delta:g} shows the association to be negligible. "
-        "Otherwise, one that excludes 0 contradicts the DAG, and with one that includes 0 the data cannot tell."
+        f"The {check.measure.label} at each missing edge of the drawn DAG, adjusted for variables that "
+        f"should remove it. The {100 * (1 - check.alpha):g}% intervals are simultaneous (Bonferroni, "
+        f"{total:,} test{'s' * (total != 1)}). An interval within ±{check.delta:g} shows the association to "
+        "be negligible. Otherwise, one that excludes 0 contradicts the DAG, and with one that includes 0 "
+        "the data cannot tell."
     )
     if (shown["df"] > 1).any():
         text += " * With an unordered category the association has a size but no sign."

@@ -26,13 +26,13 @@ STEPS = 12  # of the slider up to the default slack, and as many beyond
 
 
 def default_slack(n: int) -> float:
-    """log n, to two decimals: what the BIC charges for one more arrow."""
-    return slack_steps(n)[STEPS]
+    """Just under log n, the BIC's price of an arrow. At that price an arrow that explains nothing gets in."""
+    return round(math.log(n) - 0.25, 2)
 
 
 def slack_steps(n: int) -> list[float]:
     """From 0 to twice the default."""
-    return [round(math.log(n) * step / STEPS, 2) for step in range(2 * STEPS + 1)]
+    return [round(default_slack(n) * step / STEPS, 2) for step in range(2 * STEPS + 1)]
 
 
 def order_search(
