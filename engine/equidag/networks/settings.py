@@ -25,6 +25,19 @@ class NetworkSettings:
     c: float | None = None  # if set, the equivalence rule with δ = C/√n replaces α
     pc_depth: int = 2  # the largest conditioning set of the PC-stable that is run for comparison
 
+    @property
+    def preparation(self) -> "NetworkSettings":
+        """Only the choices that the table of genes depends on."""
+        return NetworkSettings(
+            self.source,
+            self.genes_in,
+            self.names_first,
+            self.log,
+            self.depth,
+            self.most_genes,
+            self.covariates,
+        )
+
 
 def penpc_advice(rows: int, variables: int) -> str | None:
     """A suggestion to use PenPC, if the rows are few for the number of variables."""

@@ -53,7 +53,7 @@ def edge_sets(
             for x in neighbours[start[end] : start[end + 1]]:
                 if group[x] >= 0:
                     side[group[x]] = holds[group[x]] = _OF_I | _OF_J | _COMMON
-                elif x != i and x != j:
+                elif x not in (i, j):
                     group[x], queue[count], parent[count], waiting[count] = count, x, count, 1
                     side[count] = holds[count] = flag
                     count += 1
@@ -66,7 +66,7 @@ def edge_sets(
             head += 1
             own = _root(parent, group[x])
             for y in neighbours[start[x] : start[x + 1]]:
-                if y == i or y == j:
+                if y in (i, j):
                     continue
                 if group[y] < 0:
                     group[y], queue[tail] = own, y
