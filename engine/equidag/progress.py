@@ -34,6 +34,7 @@ class _Scope:
 
 
 _scope: ContextVar[_Scope | None] = ContextVar("progress", default=None)
+_NEVER = np.zeros(1, np.int64)
 
 
 @contextmanager
@@ -47,6 +48,16 @@ def _entered(scope: _Scope) -> Iterator[Monitor]:
 
 def _current() -> _Scope:
     return _scope.get() or _Scope(Monitor())
+
+
+def stop_flag() -> np.ndarray:
+    """For kernels to poll."""
+    return scope.monitor.stop if (scope := _scope.get()) else _NEVER
+
+
+def report_depth(depth: int | None) -> None:
+    if scope := _scope.get():
+        scope.monitor.depth = depth
 
 
 def monitor() -> Monitor:

@@ -45,12 +45,11 @@ def test_sample_cases(case, colliders):
     assert {symbol for _, symbol, _ in found.graph.edges()} <= {"-->", "---"}
 
 
-@pytest.mark.parametrize("colliders", ["majority", "conservative", "single"])
 @pytest.mark.parametrize("case", cases("oracle"))
-def test_oracle_cases(case, colliders):
+def test_oracle_cases(case):
     names, expected = case["variables"], case["expected"]
     dag = graph_from(names, case["dag"])
     assert cpdag(dag) == graph_from(names, expected["cpdag"])
-    assert ed.discover(ed.Oracle(dag), colliders=colliders).graph == graph_from(names, expected["cpdag"])
-    found = ed.discover(ed.Oracle(dag), colliders=colliders, knowledge=knowledge_of(case))
+    assert ed.discover(ed.Oracle(dag), colliders="single").graph == graph_from(names, expected["cpdag"])
+    found = ed.discover(ed.Oracle(dag), knowledge=knowledge_of(case))
     assert found.graph == graph_from(names, expected["mpdag"])

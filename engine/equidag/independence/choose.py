@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from itertools import islice
 from typing import get_args
 
 import numpy as np
@@ -14,7 +15,7 @@ from equidag.data.relations import EXACT, NEAR, related_columns
 from equidag.errors import InputError, quoted, refuse_other
 from equidag.independence.correlation import PartialCorrelation
 from equidag.independence.measure import Learner, Measure, MeasureName, Missing
-from equidag.independence.missing import complete_moments, moments_of
+from equidag.independence.missing import complete_moments, moments_of, observed_cells, unseen_pairs
 from equidag.independence.moments import scatter, to_correlation
 from equidag.independence.oracle import Oracle
 
@@ -189,7 +190,20 @@ def _check_with_gaps(encoded: Encoded) -> list[str]:
     )
     _refuse_columns(low == high, encoded, _CONSTANT)
 
-    # Complete rows suggest the groups. Each is then judged on all the rows that have it.
+    return _never_together(encoded) + _check_relations_with_gaps(encoded)
+
+
+def _never_together(encoded: Encoded) -> list[str]:
+    apart = unseen_pairs(observed_cells(encoded.values, encoded.start))
+    return [
+        f"{quoted(encoded.names[node] for node in pair)} are never observed on the same row, so their edge cannot be tested and stays."
+        for pair in islice(apart, 5)
+    ]
+
+
+def _check_relations_with_gaps(encoded: Encoded) -> list[str]:
+    """Complete rows suggest the groups. Each is then judged on all the rows that have it."""
+    values = encoded.values
     whole = values[~np.isnan(values).any(axis=1)]
     if len(whole) <= values.shape[1]:
         return []

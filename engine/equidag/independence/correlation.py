@@ -1,18 +1,18 @@
 """Partial correlation: t = atanh r and s = 1/√(n − |S| − 3), or a likelihood ratio for categories."""
 
+import math
 from collections.abc import Callable, Hashable
-from functools import cached_property, lru_cache
+from functools import lru_cache
+from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy import special
 
 from equidag import progress
 from equidag.data.encode import columns_of
 from equidag.errors import InputError
-from equidag.independence.correlation_kernel import SINGULAR, Limits, Sample, correlated_pairs, walk
+from equidag.independence.correlation_kernel import SINGULAR, Limits, correlated_pairs, running_cost, walk
 from equidag.independence.measure import (
-    POOL,
     UNTESTABLE,
     Answer,
     Association,
@@ -31,7 +31,7 @@ Result = TypeVar("Result")
 GRID = 129  # points at which the rule's limit is tabulated for the kernel
 PIECE = 4e6  # tests in one task: a few milliseconds, well above the cost of handing it to a thread
 MOST_PIECES = 400
-_NO_VOTES = Votes(*[np.zeros(0, np.int64)] * 3)
+_NO_VOTES = (np.zeros(0, np.int64),) * 3
 _NO_ANSWER = np.zeros(0), np.zeros((0, 0), np.int64)
 
 
@@ -75,10 +75,10 @@ class FisherScale(Measure):
     def margin(self, rule: Rule, x: int, y: int) -> float:
         if rule.delta is not None and rule.delta >= 1:
             raise InputError(f"δ is {rule.delta:.3g}, but it is a correlation. Choose a value below 1.")
-        return float(np.arctanh(rule.delta or 0.0))
+        return math.atanh(rule.delta or 0.0)
 
     def natural(self, t: float) -> float:
-        return float(np.tanh(t))
+        return math.tanh(t)
 
 
 class PartialCorrelation(FisherScale):
@@ -89,9 +89,16 @@ class PartialCorrelation(FisherScale):
     def __init__(self, moments: Moments, names: tuple[str, ...], baseline: tuple[str, ...] = ()) -> None:
         self.moments, self.names, self.baseline, self.n = moments, names, baseline, moments.n
         self._memo = Memo()
-        self._sample = Sample(
-            moments.correlation, moments.start, moments.observed, moments.complete, moments.adjusted
+        self._sample = (
+            moments.correlation,
+            moments.start,
+            moments.observed,
+            moments.complete,
+            moments.adjusted,
         )
+        self._kinds = tuple(sorted(set((moments.start[1:] - moments.start[:-1]).tolist())))
+        spare = moments.complete - moments.adjusted - 3  # the range of n − |S| − 3 over all tests follows
+        self._free = max(spare - len(moments.correlation), 1), max(spare + 64 * moments.observed.shape[1], 2)
 
     def cached(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Keeps work that does not depend on the threshold, such as PenPC's first step, along a sweep."""
@@ -106,67 +113,49 @@ class PartialCorrelation(FisherScale):
         return self._estimate(moments.correlation[None], moments.start, nodes, rows, moments.adjusted)[0]
 
     def candidate_pairs(self, rule: Rule) -> np.ndarray:
-        moments, free = self.moments, self.moments.complete - self.moments.adjusted - 3
-        if self._kinds != (1,) or free < 1:
+        if self._kinds != (1,) or (free := self.moments.complete - self.moments.adjusted - 3) < 1:
             return super().candidate_pairs(rule)
         # With gaps, a pair goes here only if it would go at any n that its test can have.
-        roots = np.sqrt([free, free + 64 * moments.observed.shape[1]])
-        cut = np.tanh((rule.limit(self.margin(rule, 0, 0) * roots) / roots).min())
-        return correlated_pairs(moments.correlation, float(cut))
+        cut = min(
+            rule.limit(self.margin(rule, 0, 0) * root) / root for root in (free**0.5, self._free[1] ** 0.5)
+        )
+        return correlated_pairs(self.moments.correlation, math.tanh(cut))
 
     def separate(self, rule: Rule, batch: Batch, size: int) -> Answer:
-        score, chosen = np.full(len(batch.member), np.inf), np.zeros((len(batch.member), size), np.int64)
-        counts = self._walk(rule, batch, size, np.full(len(batch.node), size), score, chosen, _NO_VOTES)
-        return Answer(score, chosen, *counts)
+        score, chosen = np.empty(len(batch.member)), np.zeros((len(batch.member), size), np.int64)
+        largest = np.empty(len(batch.node), np.int64)
+        score.fill(np.inf)
+        largest.fill(size)
+        return Answer(score, chosen, *self._walk(rule, batch, size, largest, score, chosen, _NO_VOTES))
 
     def vote(self, rule: Rule, batch: Batch, largest: np.ndarray) -> Votes:
         votes = empty_votes(batch)
-        self._walk(rule, batch, 0, largest, *_NO_ANSWER, votes)
+        self._walk(rule, batch, 0, largest, *_NO_ANSWER, tuple(votes))
         return votes
 
-    @cached_property
-    def _kinds(self) -> tuple[int, ...]:
-        return tuple(sorted(set(np.diff(self.moments.start).tolist())))
-
     def _walk(
-        self,
-        rule: Rule,
-        batch: Batch,
-        smallest: int,
-        largest: np.ndarray,
-        score: np.ndarray,
-        chosen: np.ndarray,
-        votes: Votes,
+        self, rule: Rule, batch: Batch, smallest: int, largest: np.ndarray, *results: Any
     ) -> tuple[int, int]:
-        moments = self.moments
-        spare = moments.complete - moments.adjusted - 3
-        span = max(spare - len(moments.correlation), 1), max(spare + 64 * moments.observed.shape[1], 2)
-        limits = _limits(rule, self.margin(rule, 0, 0), self._kinds, *span)
-        stop = progress.monitor().stop
+        limits = _limits(rule, self.margin(rule, 0, 0), self._kinds, *self._free)
+        stop, entries = progress.stop_flag(), tuple(batch)
 
-        def run(questions: np.ndarray) -> tuple[int, int]:
-            return walk(self._sample, limits, batch, questions, smallest, largest, score, chosen, votes, stop)
+        def run(piece: tuple[int, int]) -> tuple[int, int]:
+            return walk(self._sample, limits, entries, *piece, smallest, largest, *results, stop)
 
-        pieces = _pieces(batch, largest)
-        counts = thread_map(run, pieces) if len(pieces) > 1 else [run(pieces[0])]
+        cost = running_cost(batch.start, batch.role, largest)
+        if (pieces := int(min(cost[-1] / PIECE, MOST_PIECES))) < 2:
+            made, failed = run((0, len(largest)))
+        else:  # runs of questions of about equal cost
+            cuts = np.unique([*cost.searchsorted(cost[-1] * np.arange(pieces) / pieces), len(largest)])
+            made, failed = map(sum, zip(*thread_map(run, list(pairwise(cuts.tolist()))), strict=True))
         progress.report()  # a kernel that was told to stop has left its answer unfinished
-        return sum(made for made, _ in counts), sum(failed for _, failed in counts)
-
-
-def _pieces(batch: Batch, largest: np.ndarray) -> list[np.ndarray]:
-    """The questions, in runs of about equal cost."""
-    questions, members = np.arange(len(batch.node)), batch.start[1:] - batch.start[:-1]
-    if len(batch.member) * 2.0 ** min(members.max(initial=0), 99) < PIECE:
-        return [questions]
-    pool = np.diff(np.concatenate([[0], np.cumsum(batch.role & POOL)])[batch.start])
-    cost = np.cumsum(members * (members + special.binom(pool, np.clip(largest, 0, pool // 2))))
-    count = int(min(cost[-1] / PIECE, MOST_PIECES))
-    return np.split(questions, np.unique(np.searchsorted(cost, cost[-1] * np.arange(1, count) / count)))
+        return made, failed
 
 
 @lru_cache(maxsize=256)
 def _limits(rule: Rule, margin: float, widths: tuple[int, ...], fewest: int, most: int) -> Limits:
     dfs = sorted({1} | {a * b for a in widths for b in widths})
-    roots = np.linspace(fewest**0.5, most**0.5, GRID if len(dfs) > 1 else 2)
-    table = np.array([rule.limit(margin * roots, df) for df in dfs])
-    return Limits(table, np.searchsorted(dfs, np.arange(dfs[-1] + 1)), roots[0], roots[1] - roots[0])
+    points = GRID if len(dfs) > 1 else 2
+    spacing = (most**0.5 - fewest**0.5) / (points - 1)
+    table = np.array([rule.limit(margin * (fewest**0.5 + spacing * np.arange(points)), df) for df in dfs])
+    return table, np.array(dfs).searchsorted(np.arange(dfs[-1] + 1)), fewest**0.5, spacing

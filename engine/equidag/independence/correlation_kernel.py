@@ -8,45 +8,33 @@ out again. A singular pivot turns into NaN, which reaches every test below it an
 Local layout: the pool's columns, then the other targets', then x's, then those that are only given.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 from numba import njit
 
-from equidag.independence.measure import GIVEN, POOL, TARGET, Batch, Votes
+from equidag.independence.measure import GIVEN, POOL, TARGET
 
 SINGULAR = 1e-10
 kernel = njit(cache=True, nogil=True, error_model="numpy")
 inlined = njit(inline="always", error_model="numpy")
 
 
-class Sample(NamedTuple):
-    """The fields of `Moments`, in a form that numba takes."""
+# Plain tuples, which numba dispatches on several times as fast as named ones.
+Sample = tuple[
+    np.ndarray, np.ndarray, np.ndarray, int, int
+]  # of Moments: correlation, start, observed, complete, adjusted
+Limits = tuple[np.ndarray, np.ndarray, float, float]
+"""`Rule.limit` on an even grid of √(n − |S| − 3), in which it is linear for df = 1.
 
-    correlation: np.ndarray
-    start: np.ndarray
-    observed: np.ndarray
-    complete: int
-    adjusted: int
-
-
-class Limits(NamedTuple):
-    """`Rule.limit` on an even grid of √(n − |S| − 3). It is linear in that root for df = 1."""
-
-    table: np.ndarray  # (kinds of df, grid)
-    row_of_df: np.ndarray
-    first: float
-    spacing: float
+A row for each df in use, the row of each df, and the grid's first point and spacing.
+"""
 
 
 @inlined
 def _limit(limits: Limits, df: int, root: float) -> float:
-    position = (root - limits.first) / limits.spacing
-    left = min(max(int(position), 0), limits.table.shape[1] - 2)
-    row = limits.row_of_df[df]
-    return limits.table[row, left] + (position - left) * (
-        limits.table[row, left + 1] - limits.table[row, left]
-    )
+    table, row_of_df, first, spacing = limits
+    position = (root - first) / spacing
+    row, left = row_of_df[df], min(max(int(position), 0), table.shape[1] - 2)
+    return table[row, left] + (position - left) * (table[row, left + 1] - table[row, left])
 
 
 @inlined
@@ -83,14 +71,21 @@ def _sweep(residual: np.ndarray, size: int, pivot: int) -> None:
 
 
 @inlined
-def _wilks(residual: np.ndarray, depth: int, x: int, wx: int, y: int, wy: int, work: np.ndarray) -> float:
+def _wilks(
+    residual: np.ndarray, variance: np.ndarray, depth: int, x: int, wx: int, y: int, wy: int, work: np.ndarray
+) -> float:
     """The share of y's generalised variance that x leaves: 1 − r² for single columns."""
     ratio = 1.0
     for first in (wx, 0):  # y alone, then y after x
         for i in range(first, wx + wy):
-            row = x + i if i < wx else y + i - wx
+            later = x + i if i < wx else y + i - wx
             for j in range(first, i + 1):
-                rest = residual[depth, row, x + j if j < wx else y + j - wx]
+                # Only x's rows and those of blocks are up to date, so read above the diagonal.
+                rest = (
+                    variance[depth, later]
+                    if i == j
+                    else residual[depth, x + j if j < wx else y + j - wx, later]
+                )
                 for k in range(first, j):
                     rest -= work[i, k] * work[j, k] * work[k, k]
                 work[i, j] = rest
@@ -106,13 +101,14 @@ def _wilks(residual: np.ndarray, depth: int, x: int, wx: int, y: int, wy: int, w
 def walk(
     sample: Sample,
     limits: Limits,
-    batch: Batch,
-    questions: np.ndarray,
+    batch: tuple[np.ndarray, ...],
+    first_question: int,
+    end_question: int,
     smallest: int,
     largest: np.ndarray,
     score: np.ndarray,
     chosen: np.ndarray,
-    votes: Votes,
+    votes: tuple[np.ndarray, ...],
     stop: np.ndarray,
 ) -> tuple[int, int]:
     """Tests every choice of `smallest` to `largest[q]` pool members; returns tests made and not possible.
@@ -125,7 +121,7 @@ def walk(
     voting, words = len(separating) > 0, observed.shape[1]
 
     room, deepest, widest = 0, 0, 1
-    for q in questions:
+    for q in range(first_question, end_question):
         size = start[asked[q] + 1] - start[asked[q]]
         widest = max(widest, size)
         for e in range(bounds[q], bounds[q + 1]):
@@ -142,7 +138,7 @@ def walk(
     inside, mask = np.empty(room, np.bool_), np.empty(words, np.uint64)
     tests = untestable = 0
 
-    for q in questions:
+    for q in range(first_question, end_question):
         # Lay the members out in slots, each with its run of columns.
         slots = size = pool = own = targets = kept_rows = given_columns[0] = 0
         for group in range(4):
@@ -239,7 +235,7 @@ def walk(
                             continue
                     else:
                         bartlett = free + 2 - (wx + wy + 1) / 2
-                        z = np.sqrt(-bartlett * np.log(_wilks(residual, depth, x, wx, j, wy, work)))
+                        z = np.sqrt(-bartlett * np.log(_wilks(residual, variance, depth, x, wx, j, wy, work)))
                         if np.isnan(z) or free + 2 <= wx + wy:
                             untestable += 1
                             continue
@@ -294,6 +290,20 @@ def walk(
                 source = depth + 1
             depth += 1
     return tests, untestable
+
+
+@njit(cache=True)  # too short to be worth handing over the GIL
+def running_cost(bounds: np.ndarray, role: np.ndarray, largest: np.ndarray) -> np.ndarray:
+    """Roughly the tests in the questions up to and including each, after a first entry of 0."""
+    cost = np.zeros(len(bounds))
+    for q in range(len(largest)):
+        members, pool, sets = bounds[q + 1] - bounds[q], 0, 1.0
+        for e in range(bounds[q], bounds[q + 1]):
+            pool += role[e] & POOL
+        for k in range(min(largest[q], pool // 2)):
+            sets *= (pool - k) / (k + 1)
+        cost[q + 1] = cost[q] + members * (members + min(sets, 1e18))
+    return cost
 
 
 @kernel

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import combinations
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numba import njit
 from scipy import special
 
 from equidag import progress
@@ -52,8 +53,7 @@ class Votes(NamedTuple):
     holding: np.ndarray
 
 
-@dataclass(frozen=True)
-class Association:
+class Association(NamedTuple):
     """One estimate t with its standard error s. A test that cannot be made has t = NaN."""
 
     t: float
@@ -119,7 +119,7 @@ class Measure(ABC):
         tests = untestable = 0
         for entry, choice, found, separated in self._tests(rule, batch, size):
             tests += 1
-            untestable += bool(np.isnan(found.t))
+            untestable += math.isnan(found.t)
             if separated and found.score < score[entry]:
                 score[entry], chosen[entry] = found.score, batch.member[list(choice)]
         return Answer(score, chosen, tests, untestable)
@@ -148,16 +148,25 @@ class Measure(ABC):
             base = {member[entry] for entry in entries if role[entry] & GIVEN}
             for choice in combinations([e for e in entries if targets and role[e] & POOL], size):
                 given = tuple(sorted(base ^ {member[entry] for entry in choice}))
+                progress.report(q / len(batch.node))
                 for entry in targets:
                     if (y := member[entry]) not in given:
-                        progress.report(q / len(batch.node))
                         found = self.association(x, y, given)
                         yield entry, choice, found, self.separates(rule, x, y, found)
 
 
 def empty_votes(batch: Batch) -> Votes:
-    pooled = np.concatenate([[0], np.cumsum(batch.role & POOL)])[batch.start]
-    width = np.repeat(pooled[1:] - pooled[:-1], batch.start[1:] - batch.start[:-1]) * (
-        batch.role & TARGET > 0
-    )
-    return Votes(np.zeros(len(width), np.int64), np.cumsum(width) - width, np.zeros(width.sum(), np.int64))
+    start = _vote_starts(batch.start, batch.role)
+    return Votes(np.zeros(len(batch.role), np.int64), start, np.zeros(start[-1], np.int64))
+
+
+@njit(cache=True)
+def _vote_starts(bounds: np.ndarray, role: np.ndarray) -> np.ndarray:
+    start = np.zeros(len(role) + 1, np.int64)
+    for q in range(len(bounds) - 1):
+        pool = 0
+        for entry in range(bounds[q], bounds[q + 1]):
+            pool += role[entry] & POOL
+        for entry in range(bounds[q], bounds[q + 1]):
+            start[entry + 1] = start[entry] + (pool if role[entry] & TARGET else 0)
+    return start

@@ -5,9 +5,10 @@ from math import comb
 from typing import Literal
 
 import numpy as np
+from numba import njit
 
 from equidag import progress
-from equidag.graph.orientation_kernel import AMBIGUOUS, COLLIDER, NON_COLLIDER
+from equidag.graph.orientation_kernel import AMBIGUOUS, COLLIDER, NON_COLLIDER, adjacency
 from equidag.independence.measure import POOL, TARGET, Batch, Measure
 from equidag.independence.rule import Rule
 from equidag.search.constraints import Constraints
@@ -74,31 +75,62 @@ def _votes(
     measure: Measure, rule: Rule, constraints: Constraints, edges: np.ndarray, triples: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, int]:
     """Over the subsets of a's neighbours and of c's: how many separate the two, and how many of those hold b."""
-    size = constraints.size
-    node, neighbour = np.concatenate([edges, edges[:, ::-1]]).T
-    pool_keys = np.sort((node * size + neighbour)[constraints.may_condition(node, neighbour)])
-    near, middle, far = np.concatenate([triples, triples[:, ::-1]]).T
+    start, neighbour, _ = adjacency(constraints.size, edges)
+    nodes = np.arange(constraints.size)
+    usable = constraints.may_condition(nodes.repeat(start[1:] - start[:-1]), neighbour)
+    bounds, member, role, pools, places = _ballot(start, neighbour, usable, np.ascontiguousarray(triples))
+    sizes = pools.tolist()
+    largest = [largest_set(pool, measure.vote_budget) for pool in sizes]
+    votes = measure.vote(rule, Batch(nodes, bounds, member, role), np.array(largest))
+    capped = sum(0 <= most < pool for most, pool in zip(largest, sizes, strict=True))
+    return *_tally(*votes, places), capped
 
-    # The role rides in the lowest two bits, so that one sort lays out the batch.
-    target_keys = 4 * (near * size + far) + TARGET
-    keys = np.sort(np.concatenate([4 * pool_keys + POOL, target_keys]))
-    keys = keys[np.concatenate([[True], keys[1:] != keys[:-1]])]
-    firsts = np.arange(size + 1) * size
-    batch = Batch(
-        np.arange(size), keys.searchsorted(4 * firsts), (keys >> 2) % size, (keys & 3).astype(np.int8)
-    )
 
-    pool_start = pool_keys.searchsorted(firsts)
-    pools = pool_start[1:] - pool_start[:-1]
-    largest = np.array([largest_set(pool, measure.vote_budget) for pool in pools.tolist()])
-    votes = measure.vote(rule, batch, largest)
+@njit(cache=True)
+def _ballot(
+    start: np.ndarray, neighbour: np.ndarray, usable: np.ndarray, triples: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """A batch in which each end of a triple asks about the other, and the size of each node's pool.
 
-    entry, rank = (
-        keys.searchsorted(target_keys),
-        pool_keys.searchsorted(near * size + middle) - pool_start[near],
-    )
-    in_pool = constraints.may_condition(near, middle)
-    holding = np.zeros(len(entry), np.int64)
-    holding[in_pool] = votes.holding[(votes.start[entry] + rank)[in_pool]]
-    capped = np.count_nonzero((largest < pools) & (pools > 0) & (np.bincount(near, minlength=size) > 0))
-    return votes.separating[entry].reshape(2, -1).sum(axis=0), holding.reshape(2, -1).sum(axis=0), int(capped)
+    Last, for each triple and end: the entry of the other end, and b's place in the pool (or −1).
+    """
+    size = len(start) - 1
+    first_end, next_end = (
+        np.full(size, -1),
+        np.empty(2 * len(triples), np.int64),
+    )  # a linked list for each node
+    for end in range(2 * len(triples)):
+        node = triples[end // 2, end % 2 * 2]
+        next_end[end], first_end[node] = first_end[node], end
+    room, count = len(neighbour) + 2 * len(triples), 0
+    bounds, member, role = np.zeros(size + 1, np.int64), np.empty(room, np.int64), np.empty(room, np.int8)
+    pools, places = np.zeros(size, np.int64), np.empty((2 * len(triples), 2), np.int64)
+    pool_entry, target_entry = np.full(size, -1), np.full(size, -1)
+    for node in range(size):
+        end = first_end[node]
+        for i in range(start[node], start[node + 1] if end >= 0 else 0):
+            if usable[i]:
+                member[count], role[count], pool_entry[neighbour[i]] = neighbour[i], POOL, count
+                count += 1
+        pools[node] = count - bounds[node]
+        while end >= 0:
+            middle, far = triples[end // 2, 1], triples[end // 2, 2 - end % 2 * 2]
+            if target_entry[far] < bounds[node]:
+                member[count], role[count], target_entry[far] = far, TARGET, count
+                count += 1
+            places[end, 0], places[end, 1] = target_entry[far], max(pool_entry[middle] - bounds[node], -1)
+            end = next_end[end]
+        bounds[node + 1] = count
+    return bounds, member[:count], role[:count], pools, places
+
+
+@njit(cache=True)
+def _tally(
+    separating: np.ndarray, start: np.ndarray, holding: np.ndarray, places: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    sets, with_middle = np.zeros(len(places) // 2, np.int64), np.zeros(len(places) // 2, np.int64)
+    for end in range(len(places)):
+        sets[end // 2] += separating[places[end, 0]]
+        if places[end, 1] >= 0:
+            with_middle[end // 2] += holding[start[places[end, 0]] + places[end, 1]]
+    return sets, with_middle

@@ -7,12 +7,13 @@ skeleton nor the separating sets depend on the order of the columns.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba import njit
 
 from equidag import progress
 from equidag.graph.orientation_kernel import adjacency
@@ -28,10 +29,9 @@ None ends the search.
 
 
 class Drops(NamedTuple):
-    """The separating sets found at one level. A pair can occur once from each side."""
+    """The pairs dropped at one level, each with its separating set that has the smallest |t|/s."""
 
     pair: np.ndarray
-    score: np.ndarray
     sets: np.ndarray  # a row each, padded with −1
 
 
@@ -72,14 +72,9 @@ class Skeleton:
 
     @cached_property
     def _held(self) -> np.ndarray:
-        """Sorted keys of (pair, member of its separating set), for the set with the smallest |t|/s."""
-        held, best = [np.zeros(0, np.int64)], np.empty(len(self.pairs), np.int64)
-        for drops in self.drops:
-            worst_first = np.argsort(-drops.score)
-            best[drops.pair[worst_first]] = worst_first  # of repeated indices, the last is assigned
-            sets = drops.sets[best[drops.pair]]
-            held.append((self._keys[drops.pair, None] * self.size + sets)[sets >= 0])
-        return np.sort(np.concatenate(held))
+        """Sorted keys of (pair, member of its separating set)."""
+        held = [(self._keys[pair, None] * self.size + sets)[sets >= 0] for pair, sets in self.drops]
+        return np.sort(np.concatenate([np.zeros(0, np.int64), *held]))
 
     def is_separated(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return ~is_among(self._key(a, b), self._keys[self.alive])
@@ -104,7 +99,6 @@ def search_skeleton(
     """Drops what it can of `start`, which may itself be the result of a search."""
     alive, drops, levels = start.alive.copy(), list(start.drops), list(start.levels)
     tests, untestable, cut_short = start.tests, start.untestable, start.cut_short
-    watcher = progress.monitor()
     for level in count():
         if (asked := candidates(alive, level)) is None:
             break
@@ -113,22 +107,23 @@ def search_skeleton(
             break
         batch, pair = asked
         levels.append(Level(candidates, level, len(drops)))
-        watcher.depth = level
+        progress.report_depth(level)
         progress.report(0, f"Depth {level}: testing {np.count_nonzero(alive):,} edges")
         answer = measure.separate(rule, batch, level)
         tests, untestable = tests + answer.tests, untestable + answer.untestable
-        if len(hits := np.flatnonzero(answer.score < np.inf)):
-            drops.append(Drops(pair[hits], answer.score[hits], _full_sets(batch, hits, answer.chosen[hits])))
-            alive[pair[hits]] = False
-    watcher.depth = None
-    return replace(
-        start,
-        alive=alive,
-        drops=tuple(drops),
-        levels=tuple(levels),
-        tests=tests,
-        untestable=untestable,
-        cut_short=cut_short,
+        if len(hits := _drop(alive, pair, answer.score)):
+            drops.append(Drops(pair[hits], _full_sets(batch, hits, answer.chosen)))
+    progress.report_depth(None)
+    return Skeleton(
+        start.size,
+        start.pairs,
+        alive,
+        start.rest_given_all,
+        tuple(drops),
+        tuple(levels),
+        tests,
+        untestable,
+        cut_short,
     )
 
 
@@ -153,14 +148,15 @@ def closest_set(measure: Measure, skeleton: Skeleton, a: int, b: int) -> tuple[i
         answer = measure.separate(_Anything(), batch, size)
         if answer.score.min(initial=np.inf) < best:
             entry = answer.score.argmin(keepdims=True)
-            members = _full_sets(batch, entry, answer.chosen[entry])[0]
+            members = _full_sets(batch, entry, answer.chosen)[0]
             best, closest = answer.score[entry[0]], tuple(sorted(members.tolist()))
     return closest
 
 
 def _full_sets(batch: Batch, entries: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    """The conditioning sets that these choices amount to."""
-    if batch.role.max() < GIVEN:
+    """The conditioning sets that these entries' choices amount to."""
+    chosen = chosen.take(entries, axis=0)
+    if batch.role[batch.role.argmax()] < GIVEN:
         return chosen
     sets = []
     for question, choice in zip(
@@ -174,23 +170,53 @@ def _full_sets(batch: Batch, entries: np.ndarray, chosen: np.ndarray) -> np.ndar
     return padded
 
 
+@njit(cache=True)
+def _drop(alive: np.ndarray, pair: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """Marks the separated pairs as dropped, and returns for each the entry with the smallest score."""
+    best, count = np.full(len(alive), -1), 0
+    for entry in range(len(score)):
+        if score[entry] < np.inf and (best[pair[entry]] < 0 or score[entry] < score[best[pair[entry]]]):
+            best[pair[entry]] = entry
+    for index in range(len(alive)):
+        if best[index] >= 0:
+            alive[index], best[count] = False, best[index]
+            count += 1
+    return best[:count]
+
+
 def neighbourhoods(pairs: np.ndarray, constraints: Constraints) -> Candidates:
     """PC's candidates: subsets of a node's surviving neighbours."""
-    nodes, bounds = np.arange(constraints.size), np.arange(constraints.size + 1)
+    nodes = np.arange(constraints.size)
     start, member, pair = adjacency(constraints.size, pairs)
-    owner = np.repeat(nodes, start[1:] - start[:-1])
     role = np.full(len(member), POOL | TARGET, np.int8)
     if not constraints.is_empty:
-        role[~constraints.may_condition(owner, member)] -= POOL
-        role[constraints.is_required(owner, member)] -= TARGET
+        owner = nodes.repeat(start[1:] - start[:-1])
+        role -= POOL * ~constraints.may_condition(owner, member)
+        if constraints.has_arrows:
+            role -= TARGET * constraints.is_required(owner, member)
 
     def at_level(alive: np.ndarray, level: int) -> tuple[Batch, np.ndarray] | None:
-        left = alive[pair].nonzero()[0]
-        owners, roles = owner[left], role[left]
-        # A target needs `level` pool members besides itself.
-        others = np.bincount(owners, roles & POOL, len(nodes))[owners] - (roles & POOL)
-        if not (others[roles >= TARGET] >= level).any():
-            return None
-        return Batch(nodes, owners.searchsorted(bounds), member[left], roles), pair[left]
+        *entries, pairs_left = _surviving(start, member, role, pair, alive, level)
+        return (Batch(nodes, *entries), pairs_left) if len(pairs_left) else None
 
     return at_level
+
+
+@njit(cache=True)
+def _surviving(
+    start: np.ndarray, member: np.ndarray, role: np.ndarray, pair: np.ndarray, alive: np.ndarray, level: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The entries whose pair is alive, for the nodes that have a target and `level` other pool members."""
+    bounds, count = np.zeros_like(start), 0
+    members, roles, pairs = np.empty_like(member), np.empty_like(role), np.empty_like(pair)
+    for node in range(len(start) - 1):
+        pool, needed = 0, len(member) + 1
+        for entry in range(start[node], start[node + 1]):
+            if alive[pair[entry]]:
+                members[count], roles[count], pairs[count] = member[entry], role[entry], pair[entry]
+                count += 1
+                pool += role[entry] & POOL
+                if role[entry] & TARGET:
+                    needed = min(needed, level + (role[entry] & POOL))
+        bounds[node + 1] = count = count if pool >= needed else bounds[node]
+    return bounds, members[:count], roles[:count], pairs[:count]

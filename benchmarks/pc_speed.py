@@ -1,0 +1,67 @@
+"""PC and the sweep against andrey-core, in CPU time and in the same run."""
+
+from functools import partial
+
+import andrey
+import numpy as np
+import pandas as pd
+
+import equidag as ed
+from benchmarks.timing import cpu_seconds, print_table
+from equidag.simulate.generators import dense, erdos_renyi
+
+SEED = 20
+WORKLOADS = {  # the model, rows and α
+    "dense": (dense(30, 7, SEED), 5000, 0.05),
+    "medium": (erdos_renyi(100, 4 / 99, SEED), 1000, 0.01),
+    "wide": (erdos_renyi(1000, 2 / 999, SEED), 300, 0.01),
+}
+
+
+def peer(table: pd.DataFrame, alpha: float) -> partial:
+    return partial(andrey.pc, table.to_numpy(), alpha=alpha, indep_test="fisherz")
+
+
+def main() -> None:
+    rows = []
+    for name, (model, n, alpha) in WORKLOADS.items():
+        table = model.sample(n, SEED)
+        theirs = cpu_seconds(peer(table, alpha), 2)
+        single, majority = (
+            cpu_seconds(partial(ed.discover, table, alpha=alpha, colliders=rule))
+            for rule in ("single", "majority")
+        )
+        rows.append(
+            {
+                "workload": f"{name} ({table.shape[1]} × {n:,})",
+                "andrey-core, ms": 1000 * theirs,
+                "single, ms": 1000 * single,
+                "ratio": theirs / single,
+                "majority, ms": 1000 * majority,
+                "ratio ": theirs / majority,
+            }
+        )
+    print_table(rows)
+
+    table = dense(20, 7, SEED).sample(1000, SEED)
+    theirs = 100 * cpu_seconds(peer(table, 0.5), 2)
+    grids = {
+        "α from 0.01 to 0.99": {"alphas": np.linspace(0.01, 0.99, 100)},
+        "C from 1.66 to 4": {"cs": np.linspace(1.66, 4, 100)},
+    }
+    rows = []
+    for name, grid in grids.items():
+        ours = cpu_seconds(partial(ed.sweep, table, **grid))
+        rows.append(
+            {
+                "100-step sweep, 20 × 1,000": name,
+                "100 peer runs, s": theirs,
+                "sweep, s": ours,
+                "ratio": theirs / ours,
+            }
+        )
+    print_table(rows)
+
+
+if __name__ == "__main__":
+    main()
