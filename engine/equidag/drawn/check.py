@@ -63,7 +63,7 @@ def check_dag(
     hidden = {*latent, *(dag.latent if isinstance(dag, Discovery) else ())}
     if isinstance(data, pd.DataFrame):  # other columns cost no rows, and need not be fit for a search
         data = data[[name for name in data if str(name) in whole.index and str(name) not in hidden]]
-    Rule(alpha, delta)
+    Rule(alpha, delta)  # refuses bad values as they were given, before any correction
     measure = measure_of(data, whole.baseline, **options)
     column = {name: i for i, name in enumerate(measure.names)}
     if unknown := [name for name in graph.names if name not in column and name not in hidden]:
@@ -100,6 +100,8 @@ def check_drawing(analysis: Analysis) -> DagCheck:
         found = analysis.found(drawn)
         # A baseline variable that is drawn is tested like any other.
         plain = replace(study, knowledge=Knowledge(baseline=found.graph.baseline), exposure=None)
+        if study.settings.measure == "odds_ratio":  # two scales, by the kind of pair, cannot share one δ
+            plain = replace(plain, settings=replace(study.settings, measure="covariance"))
         return check_dag(found, analysis.with_study(plain).measure, study.check_delta, study.check_alpha)
 
     return analysis.memo.get("check", check_key(analysis), compute)

@@ -1,0 +1,145 @@
+"""The drawing against the data: names that do not match, and the tests of its missing edges."""
+
+from functools import partial
+
+import streamlit as st
+
+from equidag.analysis import Analysis
+from equidag.drawn import edit
+from equidag.drawn.check import CONTRADICTED, DagCheck, check_drawing, check_key
+from equidag.drawn.sources import matches, unknown_names
+from equidag.errors import quoted
+from equidag.output.dag_check import check_chart, check_table
+from equidag.study import Drawing
+from pages.common import jobs, state
+from pages.common.charts import show_chart
+from pages.common.text import md
+from pages.dag.editor import change, labels_of
+
+MOST_LISTED = 6
+
+
+def show_mismatches(analysis: Analysis, drawing: Drawing) -> None:
+    labels, known = labels_of(analysis, drawing), analysis.study.knowledge.restricted_to(analysis.labels)
+    ruled_out = [
+        f"{labels[a]} → {labels[b]}"
+        for a, symbol, b in drawing.edges
+        if symbol == "-->" and not known.allows(a, b)
+    ]
+    if ruled_out:
+        st.warning(md(f"The Knowledge page rules out {quoted(ruled_out)}. The drawing is used as it stands."))
+    if not (unknown := unknown_names(drawing, analysis)):
+        return
+    st.warning(
+        md(
+            f"{quoted(unknown)} {'is' if len(unknown) == 1 else 'are'} not among the variables in use, and "
+            "will count as unmeasured. Say below what each name stands for, or switch its column on, on the "
+            "Data page."
+        )
+    )
+    if found := matches(drawing, analysis):
+        st.button(
+            md(f"Match {quoted(found, 4)} by name"),
+            key="dag-match",
+            on_click=change,
+            args=(edit.renamed, found),
+        )
+    free = {name: label for name, label in analysis.labels.items() if name not in drawing.names}
+    options = {"": "Not measured"} | free
+    with st.container(horizontal=True):
+        for number, name in enumerate(unknown[: 2 * MOST_LISTED]):
+            st.selectbox(
+                md(f"“{name}” is"),
+                options,
+                index=None,
+                format_func=options.__getitem__,
+                placeholder="Choose a variable",
+                width=260,
+                **state.bind(f"dag-unknown-{number}", None, partial(_identify, name)),
+            )
+
+
+def _identify(name: str, column: str) -> None:
+    if column:
+        change(edit.renamed, {name: column})
+    else:
+        change(edit.with_latent, name, True)
+
+
+def show_check(analysis: Analysis, drawing: Drawing) -> DagCheck | None:
+    study, labels = analysis.study, analysis.labels
+    st.markdown(
+        "Every arrow that you left out is a claim: once the right variables are adjusted for, the two are "
+        "unrelated. Each claim is tested here. The arrows that you drew, and their directions, are not."
+    )
+    with st.container(horizontal=True):
+        st.number_input(
+            "Negligible below δ",
+            0.001,
+            0.99,
+            step=0.01,
+            format="%g",
+            width=180,
+            help="The largest association that would not matter to you. Choose it before you look.",
+            **state.bind(
+                "check-delta", study.check_delta, lambda new: state.update(check_delta=round(new, 6))
+            ),
+        )
+        st.number_input(
+            "Error rate α, over all tests",
+            0.001,
+            0.5,
+            step=0.01,
+            format="%g",
+            width=220,
+            help="If your DAG is right, this is at most the chance that any missing edge is contradicted.",
+            **state.bind(
+                "check-alpha", study.check_alpha, lambda new: state.update(check_alpha=round(new, 6))
+            ),
+        )
+    check = jobs.background("dag-check", check_key(analysis), partial(check_drawing, analysis), "Checking")
+    if check is None:
+        return None
+    if len(check.tests):
+        show_chart(check_chart(check, labels), "dag-check")
+        _show_repairs(analysis, drawing, check)
+        with st.expander("Every test, with what it adjusts for"):
+            st.dataframe(check_table(check, labels), hide_index=True)
+    if check.no_claim:
+        pairs = quoted(f"{labels[a]} – {labels[b]}" for a, b in check.no_claim)
+        st.caption(md(f"Not tested, since your DAG links them through unmeasured variables: {pairs}."))
+    if left_out := [
+        label for name, label in labels.items() if name not in (*drawing.names, *check.measure.baseline)
+    ]:
+        st.caption(md(f"Not tested, since the drawing leaves them out: {quoted(left_out)}."))
+    return check
+
+
+def _show_repairs(analysis: Analysis, drawing: Drawing, check: DagCheck) -> None:
+    wrong = check.tests[check.tests["verdict"] == CONTRADICTED].head(MOST_LISTED)
+    if wrong.empty:
+        return
+    labels, known = labels_of(analysis, drawing), analysis.study.knowledge
+    st.markdown(
+        "**Where to look first.** A contradiction can mean a missing arrow, an unmeasured common cause, a "
+        "wrong arrow nearby or a curved relation. The data cannot say which. One repair can clear several, "
+        "and a DAG repaired to fit should be reported as such."
+    )
+    with st.container(gap="xsmall"):
+        for number, (a, b) in enumerate(zip(wrong["a"], wrong["b"], strict=True)):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(md(f"{labels[a]} – {labels[b]}"), width=340)
+                for way, (cause, effect) in enumerate(((a, b), (b, a))):
+                    if known.allows(cause, effect):
+                        st.button(
+                            md(f"Draw {labels[cause]} → {labels[effect]}"),
+                            key=f"dag-repair-{number}-{way}",
+                            on_click=change,
+                            args=(edit.with_arrow, cause, effect, labels),
+                        )
+                st.button(
+                    "Add a common cause",
+                    key=f"dag-repair-{number}-cause",
+                    on_click=change,
+                    args=(edit.with_common_cause, a, b, analysis.labels),
+                )
