@@ -11,7 +11,7 @@ import streamlit as st
 
 from equidag.graph.graph import Graph
 from equidag.output.canvas import FORMATS
-from equidag.output.figure import edge_count, single_graph_bytes
+from equidag.output.figure import single_graph_bytes
 from equidag.output.scene import single_graph
 from equidag.paths import ASSETS
 from equidag.search.discovery import Discovery
@@ -66,7 +66,7 @@ def show_graph(
         st.session_state[f"clicks-{key}"] = event
 
     data = board_data(scene, [[frame]])
-    data["panes"][0]["steps"][0] |= {"count": edge_count(graph), "edges": 0}
+    data["panes"][0]["steps"][0] |= {"count": f"{frame.edges} edges", "edges": frame.edges}
     data |= {"height": height, "pairs": pairs, "shortest": min(height or 0, 320) if pairs else 140}
     mount(data, key, given, selected, happened)
     if download:

@@ -13,7 +13,7 @@ from equidag.output.layout import NOTE_SIZE, Box, text_width
 from equidag.output.pen import Pen
 from equidag.output.scene import Frame, Scene, View, legend_of, single_graph, with_differences
 from equidag.output.styles import NodeStyle, Stroke
-from equidag.search.discovery import Discovery, graph_of
+from equidag.search.discovery import Discovery
 
 if TYPE_CHECKING:
     from equidag.analysis import Analysis
@@ -54,15 +54,15 @@ def graph_bytes(
 
     `only` picks one pane of a pair, without the marks.
     """
-    from equidag.output.study_scene import edge_frequencies, study_frame, study_scene
+    from equidag.answer.summary import method_title
+    from equidag.output.graph_words import counted
+    from equidag.output.study_scene import study_frame, study_scene
 
-    frames, titles = [], []
-    for method in methods:
-        found = analysis.found(method)
-        frequencies = edge_frequencies(analysis, method) if view.frequencies else None
-        frames.append(study_frame(analysis, found, view, frequencies))
-        name = ", ".join(filter(None, [analysis.method_name(method), analysis.threshold_text(method)]))
-        titles.append(f"{name} ({edge_count(found)})")
+    frames = [study_frame(analysis, method, view) for method in methods]
+    titles = [
+        f"{method_title(analysis, method)}: {counted(frame.edges, 'edge')}"
+        for method, frame in zip(methods, frames, strict=True)
+    ]
     scene = study_scene(analysis, frames, view)
     if only is not None:
         frames, titles = [frames[only]], [titles[only]]
@@ -70,13 +70,6 @@ def graph_bytes(
         frames = [with_differences(*frames), with_differences(*frames[::-1])]
         titles = [f"{letter}   {title}" for letter, title in zip("AB", titles, strict=True)]
     return scene_bytes(scene, list(zip(titles, frames, strict=True)), format)
-
-
-def edge_count(found: Discovery | Graph) -> str:
-    """Without the baseline's, which are not drawn."""
-    graph = graph_of(found)
-    count = len(graph.pairs) - len(graph.baseline) * (len(graph.names) - len(graph.baseline))
-    return f"{count} edge{'s' * (count != 1)}"
 
 
 def scene_bytes(scene: Scene, panes: Sequence[tuple[str, Frame]], format: str) -> bytes:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import combinations, pairwise
 from typing import Literal, NamedTuple
 
@@ -18,6 +18,7 @@ from equidag.output.layout import NOTE_SIZE, Box, Layout, extent, lay_out, text_
 from equidag.output.routes import Pair, along, cell_of, pair_of, route
 from equidag.output.styles import NodeStyle, Stroke
 from equidag.search.discovery import Discovery, graph_of
+from equidag.search.order_evidence import unsettled_pairs
 from equidag.study import Position
 
 SPREAD_EDGES = 120  # up to here edges are routed with regard to each other
@@ -55,8 +56,9 @@ class Frame:
 
     nodes: dict[str, str]
     lines: dict[Pair, Line]
-    meanings: Mapping[tuple[int, int], str] = field(default_factory=dict)  # of the marks
-    suggested: bool = True  # found in data, as opposed to drawn
+    meanings: Mapping[tuple[int, int], str]  # of the marks
+    edges: int  # in the graph, whatever the view
+    qualifier: str  # what the legend puts before a role or an effect, so that no finding reads as a fact
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,6 +110,7 @@ def single_graph(
     highlight: Iterable[Sequence[str]] = (),
     marked: Iterable[str] = (),
     suggested: bool | None = None,
+    meanings: Mapping[tuple[int, int], str] | None = None,
     roles: bool = True,
 ) -> tuple[Scene, Frame]:
     """A graph on its own, laid out to suit its edges. `highlight` holds paths, and `marked` nodes."""
@@ -115,7 +118,9 @@ def single_graph(
     knowledge = knowledge or getattr(found, "knowledge", None) or Knowledge()
     baseline = [name for name in graph.names if name in graph.baseline or name in knowledge.baseline]
     shown = {name: labels.get(name, name) for name in graph.names if name not in baseline}
-    frame = frame_of(found, exposure, outcome, folded=baseline, roles=roles)
+    frame = frame_of(
+        found, exposure, outcome, role_styles(found, exposure, outcome) if roles else {}, folded=baseline
+    )
     for a, b in (step for path in highlight for step in pairwise(path)):
         if line := frame.lines.get(pair_of(a, b)):
             frame.lines[pair_of(a, b)] = line._replace(emphasis="path")
@@ -129,41 +134,47 @@ def single_graph(
     layout = lay_out(shown, knowledge, exposure, outcome, graph, positions)
     folded = [labels.get(name, name) for name in baseline]
     scene = scene_of(layout, sorted(frame.lines), folded, len(frame.lines) <= SPREAD_EDGES)
-    return scene, frame if suggested is None else replace(frame, suggested=suggested)
+    qualifier = frame.qualifier if suggested is None else "suggested " * suggested
+    return scene, replace(frame, qualifier=qualifier, meanings=meanings or frame.meanings)
 
 
 def frame_of(
     found: Discovery | Graph,
-    exposure: str | None = None,
-    outcome: str | None = None,
+    exposure: str | None,
+    outcome: str | None,
+    roles: Mapping[str, str],
     view: View = View(),
     folded: Iterable[str] = (),
     frequencies: Mapping[Pair, float] | None = None,
-    roles: bool = True,
 ) -> Frame:
     whole = graph_of(found)
     hidden = {*whole.baseline, *folded}
     graph = whole.subgraph(set(whole.names) - hidden) if hidden else whole
-    asked = exposure in graph.index and outcome in graph.index and exposure != outcome
-    nodes = dict.fromkeys(graph.names, "plain")
-    if asked and roles:
-        nodes |= {name: role for name, role in role_styles(found, exposure, outcome).items() if name in nodes}
+    nodes = {name: roles.get(name, "plain") for name in graph.names}
     nodes |= {name: "latent" for name in getattr(found, "latent", ()) if name in nodes}
     nodes |= {name: style for name, style in ((exposure, "exposure"), (outcome, "outcome")) if name in nodes}
 
     lines = lines_of(graph, view.skeleton)
+    if isinstance(found, Discovery) and found.search == "order":
+        lines |= {pair_of(*pair): Line((TAIL, TAIL), "unsettled") for pair in unsettled_pairs(found)}
     if frequencies is not None:
         lines = {p: line._replace(frequency=round(frequencies.get(p, 0.0), 2)) for p, line in lines.items()}
     if view.edges == "missing":
         absent = Line((TAIL, TAIL), "missing")
         lines = {pair: absent for pair in combinations(sorted(graph.names), 2) if pair not in lines}
-    elif view.edges == "relevant" and asked:
+    elif view.edges == "relevant" and exposure and outcome and {exposure, outcome} <= nodes.keys():
         kept = relevant_pairs(graph, exposure, outcome)
         lines = {pair: line if pair in kept else line._replace(kind="aside") for pair, line in lines.items()}
 
-    suggested = getattr(found, "search", "") != "drawn"
+    qualifier = "" if getattr(found, "search", "") == "drawn" else "suggested "
     meanings = styles.PAG_MARKS if graph.is_pag else styles.CPDAG_MARKS
-    return Frame(nodes, lines, {(TAIL, TAIL): "{}direct link"} if view.skeleton else meanings, suggested)
+    return Frame(
+        nodes,
+        lines,
+        {(TAIL, TAIL): "{}direct link"} if view.skeleton else meanings,
+        len(graph.pairs),
+        qualifier,
+    )
 
 
 def lines_of(graph: Graph, skeleton: bool = False) -> dict[Pair, Line]:
@@ -176,11 +187,19 @@ def lines_of(graph: Graph, skeleton: bool = False) -> dict[Pair, Line]:
     return lines
 
 
-def role_styles(found: Discovery | Graph, exposure: str, outcome: str) -> dict[str, str]:
+def edge_count(found: Discovery | Graph) -> int:
+    """Without the baseline's, which are not drawn."""
+    return len(graph_of(found).without_baseline().pairs)
+
+
+def role_styles(found: Discovery | Graph, exposure: str | None, outcome: str | None) -> dict[str, str]:
     """The one style that sums up each covariate's roles over all the possible graphs."""
     from equidag.effects.roles import role_sets
 
-    sets, graph = role_sets(found, exposure, outcome), graph_of(found)
+    graph = graph_of(found)
+    if exposure is None or outcome is None or len({exposure, outcome} & graph.index.keys()) < 2:
+        return {}
+    sets = role_sets(found, exposure, outcome)
     ranked = [("either", sets["confounder"][1] & sets["mediator"][1])]
     ranked += [
         (role + mark, sets[role][i])
@@ -223,7 +242,7 @@ def with_differences(frame: Frame, other: Frame) -> Frame:
 
 def legend_of(frames: Sequence[Frame], emphases: Iterable[str] = ()) -> list[tuple[str, NodeStyle | Stroke]]:
     """An entry for everything that these frames show, in a fixed order."""
-    suggested = "suggested " if any(frame.suggested for frame in frames) else ""
+    qualifier = max(frame.qualifier for frame in frames)
     nodes = {style for frame in frames for style in frame.nodes.values()}
     entries: list[tuple[str, NodeStyle | Stroke]]
     entries = [(style.legend, style) for name, style in styles.NODE_STYLES.items() if name in nodes]
@@ -238,4 +257,4 @@ def legend_of(frames: Sequence[Frame], emphases: Iterable[str] = ()) -> list[tup
     entries += [entry for name, entry in (styles.KINDS | styles.EMPHASES).items() if name in used]
     if any(line.frequency is not None for line in lines):
         entries += [(f"in {f:.0%} of resamples", Line((TAIL, TAIL), frequency=f).stroke) for f in (0.5, 1.0)]
-    return [(text.format(suggested).capitalize(), sample) for text, sample in entries if text]
+    return [(text.format(qualifier).capitalize(), sample) for text, sample in entries if text]

@@ -6,22 +6,26 @@ from itertools import combinations
 from equidag.analysis import Analysis
 from equidag.graph.graph import Graph
 from equidag.output.layout import RING_NODES, has_tiers, lay_out, matrix_layout
-from equidag.output.routes import Pair, pair_of
-from equidag.output.scene import SPREAD_EDGES, Frame, Scene, View, frame_of, scene_of
-from equidag.search.discovery import Discovery
+from equidag.output.routes import pair_of
+from equidag.output.scene import SPREAD_EDGES, Frame, Scene, View, frame_of, role_styles, scene_of
 from equidag.study import Method
 
 
-def study_frame(
-    analysis: Analysis, found: Discovery, view: View, frequencies: dict[Pair, float] | None = None
-) -> Frame:
-    study = analysis.study
-    return frame_of(found, study.exposure, study.outcome, view, analysis.knowledge.baseline, frequencies)
+def study_roles(analysis: Analysis, method: Method) -> dict[str, str]:
+    exposure, outcome = analysis.study.exposure, analysis.study.outcome
+    key = analysis.graph_key(method), exposure, outcome
+    return analysis.memo.get(
+        "role styles", key, lambda: role_styles(analysis.found(method), exposure, outcome), 600
+    )
 
 
-def edge_frequencies(analysis: Analysis, method: Method) -> dict[Pair, float]:
-    edges = analysis.stability(method).edges
-    return dict(zip(map(pair_of, edges["a"], edges["b"]), edges["present"], strict=True))
+def study_frame(analysis: Analysis, method: Method, view: View) -> Frame:
+    exposure, outcome, frequencies = analysis.study.exposure, analysis.study.outcome, None
+    if view.frequencies:
+        edges = analysis.stability(method).edges
+        frequencies = dict(zip(map(pair_of, edges["a"], edges["b"]), edges["present"], strict=True))
+    found, roles = analysis.found(method), study_roles(analysis, method)
+    return frame_of(found, exposure, outcome, roles, view, analysis.knowledge.baseline, frequencies)
 
 
 def guide_graph(analysis: Analysis) -> Graph | None:

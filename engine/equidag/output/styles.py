@@ -52,6 +52,7 @@ KINDS = {
     "assumed": ("assumed, not tested", Stroke(dash=(8, 4), width=1.7)),
     "disputed": ("disputed: the data point both ways", Stroke(colour=PLUM, dash=(2, 3), width=1.7)),
     "missing": ("no edge: taken to have no direct effect", Stroke(colour=VERMILION, dash=(5, 4), width=1.6)),
+    "unsettled": ("in only some of the near-best orderings", Stroke(dash=(1.5, 4), width=1.1)),
     "aside": ("", Stroke(width=0)),  # in the graph, but left out of this view
 }
 EMPHASES = {
