@@ -8,7 +8,7 @@ import equidag as ed
 from equidag.graph.graph import ARROW, CIRCLE, TAIL
 from equidag.graph.marks import Marks
 from equidag.graph.reach import connected, reach
-from equidag.independence.measure import Association
+from equidag.independence.measure import Association, Measure
 from equidag.simulate import generators
 from tests.hidden import hidden_dag, mags_of, subsets, true_tiers
 from tests.shared import cases, graph_from
@@ -160,3 +160,40 @@ def test_dense_samples_give_ancestral_graphs_whatever_the_column_order(colliders
         assert {symbol for _, symbol, _ in graph.edges()} <= {"-->", "<->", "o->", "o-o"}
         disputed += graph.disputed.sum()
     assert disputed
+
+
+class Plain(Measure):
+    """The same tests as another measure, but with no screen: every subset is tried."""
+
+    def __init__(self, inner):
+        self.inner, self.names, self.n = inner, inner.names, inner.n
+        self.separate, self.equivalence_rule = inner.separate, inner.equivalence_rule
+
+    def association(self, x, y, given):
+        return self.inner.association(x, y, given)
+
+
+@pytest.mark.parametrize("kind", ["complete", "gaps", "category"])
+def test_the_screen_leaves_the_skeleton_of_an_exhaustive_search(kind):
+    dropped = 0
+    for seed in range(24):
+        table = generators.erdos_renyi(18, 0.25, seed).sample(300, seed).iloc[:, 2:]
+        if kind == "gaps":
+            table = table.mask(np.random.default_rng(seed).random(table.shape) < 0.03)
+        if kind == "category":
+            table["X9"] = pd.qcut(table["X9"], 3, labels=list("bca")).astype(str)
+        measure, options = ed.measure_of(table), [{}, {"c": 2.6}, {"max_depth": 3}][seed % 3]
+        found = ed.discover(measure, "fci", **options)
+        assert not found.limits
+        assert (
+            found.graph.skeleton()
+            == ed.discover(Plain(measure), "fci", budget=2**16, **options).graph.skeleton()
+        )
+        dropped += len(ed.discover(measure, **options).graph.pairs) - len(found.graph.pairs)
+    assert dropped > 20
+
+
+def test_large_pools_do_not_depend_on_the_column_order():
+    for seed in range(6):
+        table = generators.erdos_renyi(33, 0.12, seed).sample(1000, seed).iloc[:, 3:]
+        assert ed.discover(table, "fci").graph == ed.discover(table.iloc[:, ::-1], "fci").graph

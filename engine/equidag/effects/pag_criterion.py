@@ -21,7 +21,7 @@ Onward = Callable[[int, int], int]  # where a walk may go from the second node, 
 def is_visible(marks: Marks, a: int, b: int) -> bool:
     """Whether a → b is free of hidden confounding, as a node that points into a but is apart from b shows."""
     directed = marks.joined_at(a, TAIL, ARROW) >> b & 1
-    return bool(directed and discriminating_starts(marks, 1 << a, b, marks.joined(ARROW, ARROW)))
+    return bool(directed and discriminating_starts(marks, a, b))
 
 
 class Criterion:

@@ -22,6 +22,7 @@ class Marks:
         self.near = [[0] * len(adjacent), [0] * len(adjacent), list(adjacent)]
         self.far = [list(sets) for sets in self.near]
         self.disputed = [0] * len(adjacent)  # edges that no rule may orient further
+        self._circles: list[tuple[int, int]] | None = None
         self.free: dict[tuple[int, int], int] = {}
         for a, b, c in free_triples:
             self.set_free(a, b, c)
@@ -44,7 +45,7 @@ class Marks:
     def without(self, nodes: int) -> Marks:
         """These marks with every edge at some nodes removed."""
         other = self.copy()
-        other.adjacent = self.adjacent[:]
+        other.adjacent, other._circles = self.adjacent[:], None
         for sets in (other.adjacent, *other.near, *other.far):
             sets[:] = [0 if nodes >> a & 1 else neighbours & ~nodes for a, neighbours in enumerate(sets)]
         return other
@@ -55,14 +56,25 @@ class Marks:
             return CIRCLE
         return ARROW if self.near[ARROW][a] >> b & 1 else TAIL
 
+    def circles(self) -> list[tuple[int, int]]:
+        """Each (a, b) with a circle at a that a rule may still orient."""
+        if self._circles is None:
+            circles, disputed = self.near[CIRCLE], self.disputed
+            self._circles = [
+                (a, b) for a in self.nodes if circles[a] for b in members(circles[a] & ~disputed[a])
+            ]
+        return self._circles
+
     def put(self, a: int, b: int, mark: int) -> None:
         """Replace the circle at a on its edge with b."""
+        self._circles = None
         self.near[CIRCLE][a] &= ~(1 << b)
         self.far[CIRCLE][b] &= ~(1 << a)
         self.near[mark][a] |= 1 << b
         self.far[mark][b] |= 1 << a
 
     def dispute(self, a: int, b: int) -> None:
+        self._circles = None
         self.disputed[a] |= 1 << b
         self.disputed[b] |= 1 << a
 

@@ -30,16 +30,10 @@ Rule = Callable[[Marks], Iterable[Step]]
 Separates = Callable[[int, int, int], bool | None]
 
 
-def _circles(marks: Marks) -> Iterator[tuple[int, int]]:
-    """Each (a, b) with a circle at a that may still be oriented."""
-    circles, disputed = marks.near[CIRCLE], marks.disputed
-    return ((a, b) for a in marks.nodes if circles[a] for b in members(circles[a] & ~disputed[a]))
-
-
 def no_new_collider(marks: Marks) -> Iterator[Step]:
     """R1: a *→ b ∘−* c, with a and c apart, gives b → c."""
     heads = marks.near[ARROW]
-    for b, c in _circles(marks):
+    for b, c in marks.circles():
         if heads[b] and (sources := heads[b] & marks.beyond(c, b)):
             yield Step("R1", b, c, TAIL, ARROW, sources)
 
@@ -47,24 +41,32 @@ def no_new_collider(marks: Marks) -> Iterator[Step]:
 def no_cycle(marks: Marks) -> Iterator[Step]:
     """R2: a → b *→ c or a *→ b → c, and a *−∘ c, gives a *→ c."""
     (tails, heads, _), (far_tails, far_heads, _) = marks.near, marks.far
-    for c, a in _circles(marks):
+    for c, a in marks.circles():
         if between := far_heads[a] & heads[c] & (tails[a] | far_tails[c]):
             yield Step("R2", a, c, CIRCLE, ARROW, between)
 
 
 def two_routes(marks: Marks) -> Iterator[Step]:
     """R3: a *→ b ←* c and a *−∘ d ∘−* c, with a and c apart, and d *−∘ b, gives d *→ b."""
-    for b, d in _circles(marks):
-        both = marks.near[ARROW][b] & marks.near[CIRCLE][d] & ~marks.disputed[d]
+    _, heads, circles = marks.near
+    for b, d in marks.circles():
+        both = heads[b] & circles[d] & ~marks.disputed[d]
         if both & (both - 1) and (ends := sum(1 << a for a in members(both) if both & marks.beyond(a, d))):
             yield Step("R3", d, b, CIRCLE, ARROW, ends)
 
 
-def discriminating_starts(marks: Marks, first: int, c: int, spouses: Sequence[int]) -> int:
-    """The nodes apart from c that point into a chain ↔ … ↔ of parents of c, which ends in `first`."""
-    chain = reach(first, spouses, avoiding=~(marks.near[ARROW][c] & marks.far[TAIL][c]))
+def discriminating_chain(marks: Marks, last: int, c: int) -> int:
+    """The parents of c that are joined to one of them, `last`, by a chain ↔ … ↔ of such parents."""
+    parents = marks.joined_at(c, ARROW, TAIL)
+    if not marks.joined_at(last, ARROW, ARROW) & parents:
+        return 1 << last
+    return reach(1 << last, marks.joined(ARROW, ARROW), avoiding=~parents)
+
+
+def discriminating_starts(marks: Marks, last: int, c: int) -> int:
+    """The nodes apart from c that point into that chain."""
     starts = 0
-    for node in members(chain):
+    for node in members(discriminating_chain(marks, last, c)):
         starts |= marks.near[ARROW][node] & marks.beyond(c, node)
     return starts
 
@@ -73,10 +75,11 @@ def discriminating_path(separates: Separates) -> Rule:
     """R4: on a path d … a, b ∘−* c that discriminates b, b → c if b separates d and c; else a ↔ b ↔ c."""
 
     def rule(marks: Marks) -> Iterator[Step]:
-        parents, spouses = marks.parents, marks.joined(ARROW, ARROW)
-        for b, c in _circles(marks):
-            for a in members(parents[c] & marks.far[ARROW][b]):
-                for d in members(discriminating_starts(marks, 1 << a, c, spouses)):
+        heads, (far_tails, far_heads, _) = marks.near[ARROW], marks.far
+        for b, c in marks.circles():
+            firsts = heads[c] & far_tails[c] & far_heads[b]
+            for a in members(firsts) if firsts else ():
+                for d in members(discriminating_starts(marks, a, c)):
                     if (inside := separates(d, c, b)) is None:
                         continue
                     if inside:
@@ -105,7 +108,7 @@ def _leading_to(marks: Marks, ends: int, sources: Sequence[int]) -> dict[int, in
 def circle_cycle(marks: Marks) -> Iterator[Step]:
     """R5: an edge a ∘−∘ b on an uncovered cycle of such edges is undirected."""
     circled = marks.joined(CIRCLE, CIRCLE)
-    for a, b in _circles(marks):
+    for a, b in marks.circles():
         if a < b and circled[a] >> b & 1:
             sources = [*circled]
             sources[b] &= marks.beyond(a, b)
@@ -116,7 +119,7 @@ def circle_cycle(marks: Marks) -> Iterator[Step]:
 
 def beside_undirected(marks: Marks) -> Iterator[Step]:
     """R6: a − b ∘−* c gives b −* c. R7: so does a −∘ b ∘−* c, with a and c apart."""
-    for b, c in _circles(marks):
+    for b, c in marks.circles():
         if undirected := marks.near[TAIL][b] & marks.far[TAIL][b]:
             yield Step("R6", b, c, TAIL, CIRCLE, undirected)
         elif sources := marks.near[CIRCLE][b] & marks.far[TAIL][b] & marks.beyond(c, b):
@@ -126,7 +129,7 @@ def beside_undirected(marks: Marks) -> Iterator[Step]:
 def ancestor_of_parent(marks: Marks) -> Iterator[Step]:
     """R8: a → b → c or a −∘ b → c, and a ∘→ c, gives a → c."""
     parents = marks.parents
-    for a, c in _circles(marks):
+    for a, c in marks.circles():
         if marks.far[ARROW][a] >> c & 1 and (
             between := marks.near[TAIL][a] & ~marks.far[TAIL][a] & parents[c]
         ):
@@ -139,14 +142,13 @@ def ancestor_either_way(marks: Marks) -> Iterator[Step]:
     They do not collide at a, so a points to one of them, and an uncovered walk is directed from there on.
     In R9 one of the two is c itself.
     """
-    parents, sources, onward = marks.parents, marks.possible_parents, marks.possible_children
-    for c in marks.nodes:
-        entered = None
-        for a in members(marks.joined_at(c, ARROW, CIRCLE) & ~marks.disputed[c]):
-            if not (options := onward[a] & ~marks.disputed[a]) & (options - 1):
-                continue
-            entered = entered or _leading_to(marks, 1 << c | parents[c], sources)
-            firsts = sum(1 << v for v in members(options) if entered.get(v, 0) >> a & 1)
+    sources, onward, walks = marks.possible_parents, marks.possible_children, {}
+    for a, c in marks.circles():
+        options = onward[a] & ~marks.disputed[a]
+        if marks.far[ARROW][a] >> c & 1 and options & (options - 1):
+            if c not in walks:
+                walks[c] = _leading_to(marks, 1 << c | marks.joined_at(c, ARROW, TAIL), sources)
+            firsts = sum(1 << v for v in members(options) if walks[c].get(v, 0) >> a & 1)
             if others := firsts & marks.beyond(c, a):
                 yield Step("R9", a, c, TAIL, ARROW, others)
             elif others := sum(1 << v for v in members(firsts) if firsts & marks.beyond(v, a)):
@@ -185,7 +187,8 @@ def close(marks: Marks, stages: Sequence[Sequence[Rule]]) -> Iterator[tuple[list
     stage = 0
     while stage < len(stages):
         progress.report()
-        taken, clashed = take(marks, [one for rule in stages[stage] for one in rule(marks)])
+        steps = [one for rule in stages[stage] for one in rule(marks)]
+        taken, clashed = take(marks, steps) if steps else ([], [])
         if taken or clashed:
             yield taken, clashed
         stage = 0 if taken or clashed else stage + 1

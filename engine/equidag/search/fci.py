@@ -11,9 +11,8 @@ from equidag.search.colliders import Colliders, judge_triples
 from equidag.search.constraints import constraints_of
 from equidag.search.discovery import Discovery
 from equidag.search.fci_marks import orient_pag
-from equidag.search.fci_sets import possible_d_sep, subsets_of
+from equidag.search.fci_sets import possible_d_sep, search_pools
 from equidag.search.pc import pc_skeleton
-from equidag.search.skeleton import search_skeleton
 
 MOST_VARIABLES = 2_000
 
@@ -41,8 +40,7 @@ def fci(
     triples = unshielded_triples(size, first.edges)
     verdicts, _ = judge_triples(measure, rule, first, constraints, first.edges, triples.nodes, "single")
     pools = possible_d_sep(first, triples, verdicts, constraints)
-    candidates, capped = subsets_of(pools, first, constraints, budget)
-    skeleton = search_skeleton(measure, rule, first, candidates, max_depth)
+    skeleton, capped = search_pools(measure, rule, first, pools, constraints, max_depth, budget)
 
     edges = skeleton.edges
     if constraints.has_arrows:  # an edge that only time order and one forbidden arrow leave may still be ↔
@@ -54,17 +52,18 @@ def fci(
             measure, rule, skeleton, constraints, edges, triples.nodes, colliders, or_single=True
         )
     reasons = orient_pag(measure.names, skeleton, constraints, edges, triples.nodes, verdicts, selection_bias)
-    if capped := {node: most for node, most in capped.items() if max_depth is None or most < max_depth}:
+    if len(capped):
         limits += (_budget_text(measure, capped, budget),)
     graph = reasons.graph.with_baseline(measure.baseline)
     return Discovery(graph, "fci", knowledge, measure, rule, skeleton, reasons, limits)
 
 
-def _budget_text(measure: Measure, capped: dict[int, int], budget: int) -> str:
-    names = quoted(sorted(measure.names[node] for node in capped), 4)
-    fewest, most = min(capped.values()), max(capped.values())
-    sizes = f"{most}" if fewest == most else f"{fewest} to {most}"
+def _budget_text(measure: Measure, capped: np.ndarray, budget: int) -> str:
+    pairs, nodes, tried = (sorted(set(column)) for column in capped.T.tolist())
+    names = quoted(sorted(measure.names[node] for node in nodes), 4)
+    sizes = f"{tried[0]}" if len(tried) == 1 else f"{tried[0]} to {tried[-1]}"
     return (
-        f"For {names}, FCI's second round of tests (Possible-D-SEP) reached its budget of {budget:,} sets each, "
-        f"and tried only those of up to {sizes} variables. Larger sets might drop more edges."
+        f"FCI's second round of tests (Possible-D-SEP) reached its budget of {budget:,} sets for each of {names}, "
+        f"and tried only sets of up to {sizes} variables there. Larger sets might drop up to {len(pairs)} more of "
+        "the edges."
     )

@@ -100,11 +100,11 @@ def orient_pag(
     collider_causes = _place_colliders(start, triples[verdicts == COLLIDER].tolist())
 
     @cache
-    def separating_set(a: int, c: int) -> tuple[int, ...] | None:
-        return skeleton.separating_set(a, c)
-
     def separates(a: int, c: int, middle: int) -> bool | None:
-        return None if (found := separating_set(a, c)) is None else middle in found
+        ends = np.array([[a], [middle], [c]])
+        if constraints.has_arrows and not skeleton.is_separated(ends[0], ends[2])[0]:
+            return None
+        return bool(skeleton.holds(*ends)[0])
 
     rules, cyclic = zhang.zhang_rules(separates, selection_bias), set()
     while True:
@@ -171,11 +171,9 @@ def _place_colliders(marks: Marks, colliders: list[list[int]]) -> dict[tuple[int
 
 def _false_witnesses(marks: Marks, separates: zhang.Separates) -> Iterator[tuple[int, int, int]]:
     """Triples d, w, b that would make an arrow a → b look unconfounded, though a does not separate d from b."""
-    parents, spouses = marks.parents, marks.joined(ARROW, ARROW)
-    for b in marks.nodes:
-        for a in members(parents[b]):
-            if spouses[a] & parents[b]:
-                for w in members(reach(1 << a, spouses, avoiding=~parents[b]) & ~(1 << a)):
-                    for d in members(marks.near[ARROW][w] & marks.beyond(b, w)):
-                        if not separates(d, b, a):
-                            yield min(d, b), w, max(d, b)
+    for b, parents in enumerate(marks.parents):
+        for a in members(parents) if parents & (parents - 1) else ():
+            for w in members(zhang.discriminating_chain(marks, a, b) & ~(1 << a)):
+                for d in members(marks.near[ARROW][w] & marks.beyond(b, w)):
+                    if not separates(d, b, a):
+                        yield min(d, b), w, max(d, b)

@@ -5,14 +5,20 @@ the nodes that one of them reaches by a walk whose every triple is a collider or
 found once, from PC's skeleton, so no removal affects another.
 """
 
+from functools import partial
+
 import numpy as np
 from numba import njit
 
 from equidag.graph.orientation_kernel import NON_COLLIDER, Triples, adjacency
-from equidag.independence.measure import POOL, TARGET, Batch
+from equidag.independence.measure import GIVEN, POOL, TARGET, Batch, Measure
+from equidag.independence.rule import Rule
 from equidag.search.colliders import largest_set
 from equidag.search.constraints import Constraints
-from equidag.search.skeleton import Candidates, Skeleton
+from equidag.search.fci_screen import screen
+from equidag.search.skeleton import Candidates, Skeleton, search_skeleton
+
+SMALL_SETS = 2**10
 
 
 @njit(cache=True, nogil=True)
@@ -53,33 +59,81 @@ def possible_d_sep(
     return _walk_ends(start, neighbour, head, allowed)
 
 
-def subsets_of(
-    pools: np.ndarray, skeleton: Skeleton, constraints: Constraints, budget: int
-) -> tuple[Candidates, dict[int, int]]:
-    """The candidates, and for each node that has more than `budget` of them, the largest size it tries."""
-    size, pairs = skeleton.size, np.flatnonzero(skeleton.alive)
-    a, b = skeleton.pairs[pairs].T
-    pair_at = np.full((size, size), -1, np.int32)
-    pair_at[a, b] = pair_at[b, a] = pairs
-    targets = pair_at >= 0
-    further = (pools & ~targets).any(axis=1)  # PC has tried every subset of the neighbours
-    owner, member = ((pools | targets) & further[:, None]).nonzero()
-    pair, in_pool = pair_at[owner, member], pools[owner, member]
-    testable = pair >= 0
+def search_pools(
+    measure: Measure,
+    rule: Rule,
+    skeleton: Skeleton,
+    pools: np.ndarray,
+    constraints: Constraints,
+    max_depth: int | None,
+    budget: int,
+) -> tuple[Skeleton, np.ndarray]:
+    """The thinned skeleton, and a row (pair, node, largest size tried) for each edge left open by the budget."""
+    size, edges = skeleton.size, skeleton.edges
+    targets = np.zeros((size, size), bool)
+    targets[edges[:, 0], edges[:, 1]] = targets[edges[:, 1], edges[:, 0]] = True
+    # PC has tried every subset of the neighbours. A later target is tested from its own side.
+    targets &= pools & (pools > targets).any(axis=1)[:, None]
     if constraints.has_arrows:
-        testable &= ~constraints.is_required(owner, member)
-    counts = np.bincount(owner[in_pool], minlength=size)
-    largest = np.array([largest_set(count, budget) for count in counts.tolist()])
-    deepest = np.where(testable, np.minimum(largest[owner], counts[owner] - in_pool), -1)
-    nodes, start, pooled = np.arange(size), owner.searchsorted(np.arange(size + 1)), in_pool.astype(np.int8)
+        required = edges[constraints.is_required(*edges.T)]
+        targets[required[:, 0], required[:, 1]] = targets[required[:, 1], required[:, 0]] = False
+    node, target, witness = screen(measure, rule, pools, targets)
+    if not len(node):
+        return skeleton, np.zeros((0, 3), np.int64)
+
+    pair = skeleton.pairs.dot([size, 1]).searchsorted(
+        np.minimum(node, target) * size + np.maximum(node, target)
+    )
+    others = pools.sum(axis=1)[node] - 1
+    deepest = np.minimum(others, [largest_set(count + 1, budget) for count in others.tolist()])
+    # Where a separating set is in sight, only the small sets come before it.
+    sighted = witness.any(axis=1) & (witness.sum(axis=1) <= (size if max_depth is None else max_depth))
+    small = np.minimum(deepest, [largest_set(count + 1, SMALL_SETS) for count in others.tolist()])
+    first = np.where(sighted, small, deepest)
+    subsets = partial(_subsets, pools, node, target, pair)
+    skeleton = search_skeleton(measure, rule, skeleton, subsets(np.ones_like(first), first), max_depth)
+    if (sighted := sighted & skeleton.alive[pair]).any():
+        skeleton = search_skeleton(
+            measure, rule, skeleton, _given(node[sighted], target[sighted], pair[sighted], witness[sighted])
+        )
+        if (sighted & skeleton.alive[pair]).any():
+            skeleton = search_skeleton(measure, rule, skeleton, subsets(first + 1, deepest), max_depth)
+    left_open = skeleton.alive[pair] & (
+        deepest < np.minimum(others, size if max_depth is None else max_depth)
+    )
+    return skeleton, np.column_stack([pair, node, deepest])[left_open]
+
+
+def _subsets(
+    pools: np.ndarray,
+    node: np.ndarray,
+    target: np.ndarray,
+    pair: np.ndarray,
+    fewest: np.ndarray,
+    most: np.ndarray,
+) -> Candidates:
+    """For each node and target, the subsets of the node's pool whose size is in a range."""
+    nodes = np.unique(node)
+    question, member = np.divmod(np.flatnonzero(pools[nodes]), len(pools))
+    start = question.searchsorted(np.arange(len(nodes) + 1))
+    entry = (nodes[question] * len(pools) + member).searchsorted(node * len(pools) + target)
+    pair_of = np.zeros(len(member), np.int64)
+    pair_of[entry] = pair
 
     def at_level(alive: np.ndarray, level: int) -> tuple[Batch, np.ndarray] | None:
-        asked = (deepest >= level) & alive[pair]
-        if not asked.any():
+        if not (asked := (most >= level) & (most >= fewest) & alive[pair]).any():
             return None
-        # PC has tried the empty set too.
-        role = pooled * np.int8(POOL) + asked * np.int8(TARGET if level else 0)
-        return Batch(nodes, start, member, role), pair
+        role = np.full(len(member), POOL, np.int8)
+        role[entry[asked & (fewest <= level)]] += TARGET
+        return Batch(nodes, start, member, role), pair_of
 
-    capped = np.unique(owner[testable & (largest[owner] < counts[owner] - in_pool)])
-    return at_level, dict(zip(capped.tolist(), largest[capped].tolist(), strict=True))
+    return at_level
+
+
+def _given(node: np.ndarray, target: np.ndarray, pair: np.ndarray, sets: np.ndarray) -> Candidates:
+    """For each node and target, just one set."""
+    roles = sets * np.int8(GIVEN)
+    roles[np.arange(len(node)), target] = TARGET
+    question, member = np.divmod(np.flatnonzero(roles), roles.shape[1])
+    batch = Batch(node, question.searchsorted(np.arange(len(node) + 1)), member, roles[question, member])
+    return lambda _, level: None if level else (batch, pair[question])
