@@ -1,5 +1,7 @@
 """Knowledge in the search, on the inputs where other tools go wrong."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -88,7 +90,7 @@ def test_odd_names_stay_as_they_are():
     names = ["BMI (kg/m²)", "age at entry", "graph", "=1+1", "<b>x</b>", "$a$"]
     table = pd.DataFrame(noise(6).cumsum(axis=0).T, columns=names)
     found = ed.discover(table, alpha=0.001, knowledge=ed.Knowledge([[name] for name in names]))
-    assert found.graph.edges() == [(a, "-->", b) for a, b in zip(names, names[1:], strict=False)]
+    assert found.graph.edges() == [(a, "-->", b) for a, b in pairwise(names)]
 
 
 @pytest.mark.parametrize("run", real("nhefs_weight")["runs"], ids=lambda run: f"C={run['C']}")

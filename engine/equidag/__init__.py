@@ -24,6 +24,9 @@ _HOMES = {
     "possible_effects": "effects.ida",
     "adjustment_sets": "effects.adjustment",
     "roles": "effects.roles",
+    "open_study": "saved_study",
+    "rows_for": "answer.rows",
+    "cluster": "parallel",
     "save_figure": "output.figure",
 }
 __all__ = sorted(_HOMES)

@@ -166,7 +166,7 @@ class Analysis:
         )
 
     def stability(self, method: Method) -> Stability:
-        from equidag.answer import estimator_of
+        from equidag.answer.rows import estimate_key, estimator_of
         from equidag.tuning.stability import stability
 
         study = self.study
@@ -187,7 +187,7 @@ class Analysis:
                 **self.measure_options | self.search_options(method),
             )
 
-        key = self.graph_key(method), study.exposure, study.outcome, study.design
+        key = self.graph_key(method), estimate_key(self)
         return self.memo.get("stability", key, compute)
 
     def method_name(self, method: Method) -> str:

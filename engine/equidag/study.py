@@ -67,6 +67,7 @@ class Study:
     main: Method = Method("epc")  # on Explore and Effects, and on the right of Compare
     other: Method = Method("pc")  # on the left of Compare
     explored: tuple[Method, ...] = ()  # every method that was settled on, for the report to disclose
+    explored_settings: tuple[Settings, ...] = ()  # settings that were tried and left
     drawing: Drawing | None = None
     check_delta: float = 0.1  # the partial correlation below which a drawing's missing edge is negligible
     check_alpha: float = 0.05

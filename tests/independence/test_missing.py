@@ -70,7 +70,7 @@ def test_a_pair_never_seen_together_keeps_its_edge(missing, options):
     table.loc[:999, "A"] = table.loc[1000:, "B"] = np.nan
     found = ed.discover(table, missing=missing, **options)
     assert frozenset("AB") in found.graph.skeleton()
-    assert any("“A” and “B”" in note for note in found.notes)
+    assert any("“A” is never observed on the same row as “B”" in note for note in found.notes)
     assert any("could not be made" in note for note in found.notes)
 
 

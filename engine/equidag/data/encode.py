@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from equidag.data.columns import stray_text
 from equidag.errors import InputError, quoted
 
 MOST_LEVELS = 100
@@ -49,21 +50,17 @@ def _block(name: str, column: pd.Series) -> np.ndarray:
     if isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
         ranks = column.cat.codes.to_numpy()
         return np.where(ranks < 0, np.nan, ranks)[None]
+    column = column.mask(column.isin([""]))  # how SAS, Stata and SPSS store missing text
+    if strays := stray_text(column):
+        raise InputError(
+            f"“{name}” holds numbers, but also the text {quoted(strays, 3)}. Correct it, or mark it as missing."
+        )
     codes, levels = pd.factorize(column)
-    _refuse_levels(name, pd.Series(np.asarray(levels, object)), int((codes >= 0).sum()))
+    if len(levels) > MOST_LEVELS or len(levels) > max(10, (codes >= 0).sum() / 2):
+        raise InputError(
+            f"“{name}” has {len(levels):,} categories in {len(codes):,} rows, like an ID or free text. Leave it "
+            f"out, make it a number, or merge its categories: at most {MOST_LEVELS}, and at most half as many "
+            "as rows."
+        )
     # A single level gives one constant column, which is refused by name later.
     return np.where(codes < 0, np.nan, codes == np.arange(1, max(len(levels), 2))[:, None])
-
-
-def _refuse_levels(name: str, levels: pd.Series, rows: int) -> None:
-    if len(levels) <= MOST_LEVELS and (len(levels) <= 10 or 2 * len(levels) <= rows):
-        return
-    words = levels[pd.to_numeric(levels, errors="coerce").isna()]
-    if 0 < len(words) < len(levels) / 2:
-        raise InputError(
-            f"“{name}” holds numbers, but also the text {quoted(words, 3)}. Correct it, or mark it as missing."
-        )
-    raise InputError(
-        f"“{name}” has {len(levels):,} categories in {rows:,} rows, like an ID or free text. Leave it out, make it "
-        f"a number, or merge its categories: at most {MOST_LEVELS}, and at most half as many as rows."
-    )

@@ -10,18 +10,19 @@ import pandas as pd
 import psutil
 
 from equidag.data.covariance import Covariance
-from equidag.data.encode import Encoded, columns_of, encode
+from equidag.data.encode import Encoded, encode
+from equidag.data.limits import FEWEST_ROWS
+from equidag.data.overlap import never_together, related_variables
 from equidag.data.relations import EXACT, NEAR, related_columns
 from equidag.errors import InputError, quoted, refuse_other
 from equidag.independence.correlation import PartialCorrelation
 from equidag.independence.measure import Learner, Measure, MeasureName, Missing
-from equidag.independence.missing import complete_moments, moments_of, observed_cells, unseen_pairs
+from equidag.independence.missing import complete_moments, moments_of
 from equidag.independence.moments import scatter, to_correlation
 from equidag.independence.oracle import Oracle
 
 Data = pd.DataFrame | Covariance | Measure
 
-FEWEST_ROWS = 10
 MOST_COLUMNS = 25_000  # their correlation matrix takes 5 GB
 
 
@@ -73,7 +74,7 @@ def measure_of(
     products = scatter(encoded.values)[1]
     has_gaps = not np.isfinite(np.diagonal(products)).all()
     correlation = to_correlation(products)
-    cautions = _check_with_gaps(encoded) if has_gaps else _check(correlation, len(data), encoded)
+    cautions = _check(data, encoded, correlation, has_gaps)
 
     nodes = len(encoded.names) - len(baseline)
     made: Measure
@@ -112,7 +113,7 @@ def _from_matrix(data: Covariance, baseline: tuple[str, ...]) -> Measure:
     _refuse_size(nodes, data.n)
     layout = Encoded(data.matrix, np.arange(len(data.names) + 1), data.names)
     correlation = to_correlation(data.matrix.copy())
-    cautions = _check(correlation, data.n, layout)
+    cautions = _check(data, layout, correlation, has_gaps=False)
     moments = complete_moments(correlation, data.n, layout.start, nodes)
     return _with_cautions(PartialCorrelation(moments, data.names[:nodes], baseline), cautions)
 
@@ -160,66 +161,39 @@ def _refuse_columns(faulty: np.ndarray, encoded: Encoded, fault: str) -> None:
         raise InputError(f"{quoted(encoded.owners(np.flatnonzero(faulty)))} {fault}")
 
 
-_CONSTANT = "is constant: it has the same value in every row. Leave it out."
-
-
-def _check(correlation: np.ndarray, rows: int, encoded: Encoded) -> list[str]:
-    """Refuses constant and exactly related columns, and returns cautions about nearly related ones."""
-    _refuse_columns(np.isnan(np.diagonal(correlation)), encoded, _CONSTANT)
-    if rows <= len(correlation) or not (near := related_columns(correlation, NEAR)):
-        return []
-    if exact := related_columns(correlation, EXACT, 1):
-        raise InputError(
-            f"{quoted(encoded.owners(exact[0]))} are exactly related: one can be computed from the rest. "
-            "Leave one of them out."
+def _check(
+    data: pd.DataFrame | Covariance, encoded: Encoded, correlation: np.ndarray, has_gaps: bool
+) -> list[str]:
+    """Refuses columns that no test can use, and returns cautions about doubtful ones."""
+    constant, cautions = np.isnan(correlation.diagonal()), []
+    if has_gaps:
+        low, high = np.fmin.reduce(encoded.values, axis=0), np.fmax.reduce(encoded.values, axis=0)
+        _refuse_columns(np.isnan(low), encoded, "has no values. Leave it out.")
+        _refuse_columns(
+            np.maximum(-low, high) > 1e150,
+            encoded,
+            "has infinite values. Correct them, or mark them as missing.",
         )
-    return [
-        f"{quoted(encoded.owners(group))} are almost exactly related, so their edges are unreliable. "
-        "Consider leaving one out."
-        for group in near
-        if rows > 2 * len(correlation)  # with fewer rows, chance alone comes close
-    ]
+        constant = low == high
+        cautions += [
+            f"{quoted([name])} is never observed on the same row as {quoted(others)}, so such an edge cannot be tested and stays."
+            for name, others in islice(never_together(data).items(), 5)
+        ]
+    _refuse_columns(constant, encoded, "is constant: it has the same value in every row. Leave it out.")
 
-
-def _check_with_gaps(encoded: Encoded) -> list[str]:
-    values = encoded.values
-    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-    _refuse_columns(np.isnan(low), encoded, "has no values. Leave it out.")
-    _refuse_columns(
-        np.maximum(-low, high) > 1e150, encoded, "has infinite values. Correct them, or mark them as missing."
-    )
-    _refuse_columns(low == high, encoded, _CONSTANT)
-
-    return _never_together(encoded) + _check_relations_with_gaps(encoded)
-
-
-def _never_together(encoded: Encoded) -> list[str]:
-    apart = unseen_pairs(observed_cells(encoded.values, encoded.start))
-    return [
-        f"{quoted(encoded.names[node] for node in pair)} are never observed on the same row, so their edge cannot be tested and stays."
-        for pair in islice(apart, 5)
-    ]
-
-
-def _check_relations_with_gaps(encoded: Encoded) -> list[str]:
-    """Complete rows suggest the groups. Each is then judged on all the rows that have it."""
-    values = encoded.values
-    whole = values[~np.isnan(values).any(axis=1)]
-    if len(whole) <= values.shape[1]:
-        return []
-    correlation = to_correlation(scatter(whole)[1])
-    varying = np.flatnonzero(np.isfinite(np.diagonal(correlation)))
-    cautions = []
-    for group in related_columns(correlation[np.ix_(varying, varying)], NEAR):
-        nodes = [encoded.names.index(name) for name in encoded.owners(varying[group])]
-        rows = values[:, columns_of(encoded.start, nodes)]
-        rows = rows[~np.isnan(rows).any(axis=1)]
-        part = Encoded(
-            rows, np.cumsum([0, *np.diff(encoded.start)[nodes]]), tuple(encoded.names[i] for i in nodes)
-        )
-        cautions += _check(
-            np.nan_to_num(to_correlation(scatter(rows)[1])) + np.diag(np.ptp(rows, axis=0) == 0),
-            len(rows),
-            part,
+    rows, related = data.n if isinstance(data, Covariance) else len(data), []
+    if has_gaps:
+        related = list(related_variables(data))
+    elif rows > len(correlation) and (near := related_columns(correlation, NEAR)):
+        related = [(tuple(encoded.owners(group)), True) for group in related_columns(correlation, EXACT, 1)]
+        if rows > 2 * len(correlation):  # with fewer rows, chance alone comes close
+            related += [(tuple(encoded.owners(group)), False) for group in near]
+    for names, exact in related:
+        if exact:
+            raise InputError(
+                f"{quoted(names)} are exactly related: one can be computed from the rest. Leave one of them out."
+            )
+        cautions.append(
+            f"{quoted(names)} are almost exactly related, so their edges are unreliable. Consider leaving one out."
         )
     return cautions

@@ -1,6 +1,5 @@
 """From rows, with or without gaps, to the moments that the fast search runs on."""
 
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -53,14 +52,6 @@ def median_overlap(bits: np.ndarray) -> int:
     for i in range(len(bits) - 1):
         np.add.at(tally, np.bitwise_count(bits[i] & bits[i + 1 :]).sum(axis=1), 1)
     return int(np.searchsorted(np.cumsum(tally), tally.sum() / 2))
-
-
-def unseen_pairs(observed: np.ndarray) -> Iterator[tuple[int, int]]:
-    """Pairs of variables that no row has both of."""
-    bits = packed(observed)
-    for i in range(0 if observed.all(axis=0).any() else len(bits)):
-        for j in np.flatnonzero(~(bits[i] & bits[i + 1 :]).any(axis=1)).tolist():
-            yield i, i + 1 + j
 
 
 def _pairwise(values: np.ndarray, own: int) -> tuple[np.ndarray, int]:
