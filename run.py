@@ -1,6 +1,6 @@
 """Starts Equidag (`python run.py`) or its tests (`python run.py test`), in an environment of its own.
 
-It needs only Python 3.11 or later. Any other arguments go to the `equidag` command, or after `test` to pytest.
+It needs only Python 3.11 or later. Other arguments go to the `equidag` command, or after `test` to pytest.
 """
 
 import hashlib

@@ -22,23 +22,25 @@ def peer(table: pd.DataFrame, alpha: float) -> partial:
     return partial(andrey.pc, table.to_numpy(), alpha=alpha, indep_test="fisherz")
 
 
+def peer_skeleton(table: pd.DataFrame, alpha: float) -> set[frozenset[str]]:
+    marks = peer(table, alpha)().structure.to_numpy()
+    return {frozenset(table.columns[pair]) for pair in np.argwhere(marks)}
+
+
 def main() -> None:
-    rows = []
+    rows: list[dict[str, object]] = []
     for name, (model, n, alpha) in WORKLOADS.items():
         table = model.sample(n, SEED)
         theirs = cpu_seconds(peer(table, alpha), 2)
-        single, majority = (
-            cpu_seconds(partial(ed.discover, table, alpha=alpha, colliders=rule))
-            for rule in ("single", "majority")
-        )
+        row = {"workload": f"{name} ({table.shape[1]:,} × {n:,})", "andrey-core, ms": 1000 * theirs}
+        for rule in ("single", "majority"):
+            ours = cpu_seconds(partial(ed.discover, table, alpha=alpha, colliders=rule))
+            row[f"{rule} colliders"] = f"{1000 * ours:.2f} ms, {theirs / ours:.0f}×"
         rows.append(
-            {
-                "workload": f"{name} ({table.shape[1]} × {n:,})",
-                "andrey-core, ms": 1000 * theirs,
-                "single, ms": 1000 * single,
-                "ratio": theirs / single,
-                "majority, ms": 1000 * majority,
-                "ratio ": theirs / majority,
+            row
+            | {
+                "same skeleton": ed.discover(table, alpha=alpha).graph.skeleton()
+                == peer_skeleton(table, alpha)
             }
         )
     print_table(rows)

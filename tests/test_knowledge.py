@@ -65,7 +65,8 @@ def test_knowledge_wins_and_the_user_is_told():
     found = ed.discover(table, knowledge=ed.Knowledge([["C"], ["A", "B"]]))
     assert set(found.graph.edges()) == {("C", "-->", "A"), ("C", "-->", "B")}
     assert found.notes == [
-        "The data disagree with your knowledge, which was kept: “A” and “B” look like causes of “C”, which the knowledge rules out."
+        "The data disagree with your knowledge, which was kept: "
+        "“A” and “B” look like causes of “C”, which the knowledge rules out."
     ]
     assert ed.discover(table, knowledge=ed.Knowledge([["A", "B"], ["C"]])).notes == []
 

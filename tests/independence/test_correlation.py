@@ -1,4 +1,4 @@
-"""The kernel against one test at a time, and single tests against statsmodels and their nominal error rates."""
+"""The kernel against one test at a time, and single tests against statsmodels."""
 
 import numpy as np
 import pandas as pd

@@ -53,14 +53,15 @@ def _block(name: str, column: pd.Series) -> np.ndarray:
     column = column.mask(column.isin([""]))  # how SAS, Stata and SPSS store missing text
     if strays := stray_text(column):
         raise InputError(
-            f"“{name}” holds numbers, but also the text {quoted(strays, 3)}. Correct it, or mark it as missing."
+            f"“{name}” holds numbers, but also the text {quoted(strays, 3)}. "
+            "Correct it, or mark it as missing."
         )
     codes, levels = pd.factorize(column)
     if len(levels) > MOST_LEVELS or len(levels) > max(10, (codes >= 0).sum() / 2):
         raise InputError(
-            f"“{name}” has {len(levels):,} categories in {len(codes):,} rows, like an ID or free text. Leave it "
-            f"out, make it a number, or merge its categories: at most {MOST_LEVELS}, and at most half as many "
-            "as rows."
+            f"“{name}” has {len(levels):,} categories in {len(codes):,} rows, like an ID or free text. "
+            f"Leave it out, make it a number, or merge its categories: at most {MOST_LEVELS}, and at most "
+            "half as many as rows."
         )
     # A single level gives one constant column, which is refused by name later.
     return np.where(codes < 0, np.nan, codes == np.arange(1, max(len(levels), 2))[:, None])

@@ -28,15 +28,15 @@ _MARKS = np.array([[TAIL, TAIL], [TAIL, ARROW], [ARROW, TAIL], [TAIL, TAIL]], np
 # {a} → {b} is the edge itself; {c} and {d} are the witnesses that the kernel records.
 _SENTENCES = {
     kernel.NO_REASON: "Nothing in the data or your knowledge settles which way this edge points.",
-    kernel.BY_COLLIDER: "The data suggest the collider {a} → {b} ← {c}: {a} and {c} look independent when {b} "
-    "is not adjusted for.",
+    kernel.BY_COLLIDER: "The data suggest the collider {a} → {b} ← {c}: {a} and {c} look independent when "
+    "{b} is not adjusted for.",
     kernel.BY_R1: "It follows from {c} → {a}: the other direction would make {a} a collider between {c} and "
     "{b}, which the data or your knowledge speak against (Meek's rule 1).",
     kernel.BY_R2: "It follows from {a} → {c} → {b}: the other direction would close a cycle (Meek's rule 2).",
-    kernel.BY_R3: "It follows from {c} → {b} ← {d}: the other direction would force a cycle or a new collider "
-    "at {a} (Meek's rule 3).",
-    kernel.BY_R4: "It follows from {d} → {c} → {b}: the other direction would force a cycle or a new collider "
-    "at {a} (Meek's rule 4).",
+    kernel.BY_R3: "It follows from {c} → {b} ← {d}: the other direction would force a cycle or a new "
+    "collider at {a} (Meek's rule 3).",
+    kernel.BY_R4: "It follows from {d} → {c} → {b}: the other direction would force a cycle or a new "
+    "collider at {a} (Meek's rule 4).",
     kernel.BOTH_WAYS: "Its direction is disputed: some tests point it one way and some the other.",
     kernel.ON_CYCLE: "Its direction is disputed: the arrow that the tests suggest would close a cycle.",
 }

@@ -176,7 +176,8 @@ def _check(
         )
         constant = low == high
         cautions += [
-            f"{quoted([name])} is never observed on the same row as {quoted(others)}, so such an edge cannot be tested and stays."
+            f"{quoted([name])} is never observed on the same row as {quoted(others)}, "
+            "so such an edge cannot be tested and stays."
             for name, others in islice(never_together(data).items(), 5)
         ]
     _refuse_columns(constant, encoded, "is constant: it has the same value in every row. Leave it out.")
@@ -191,9 +192,11 @@ def _check(
     for names, exact in related:
         if exact:
             raise InputError(
-                f"{quoted(names)} are exactly related: one can be computed from the rest. Leave one of them out."
+                f"{quoted(names)} are exactly related: one can be computed from the rest. "
+                "Leave one of them out."
             )
         cautions.append(
-            f"{quoted(names)} are almost exactly related, so their edges are unreliable. Consider leaving one out."
+            f"{quoted(names)} are almost exactly related, so their edges are unreliable. "
+            "Consider leaving one out."
         )
     return cautions

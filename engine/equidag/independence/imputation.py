@@ -1,4 +1,4 @@
-"""Multiple imputation from a joint normal model, fitted by EM to a bootstrap sample each time (as Amelia does)."""
+"""Multiple imputation from a joint normal model, fitted by EM to a new bootstrap sample each time."""
 
 from functools import partial
 

@@ -1,6 +1,5 @@
 """From rows, with or without gaps, to the moments that the fast search runs on."""
 
-
 import numpy as np
 
 from equidag.independence.missing_em import em_moments
@@ -55,7 +54,7 @@ def median_overlap(bits: np.ndarray) -> int:
 
 
 def _pairwise(values: np.ndarray, own: int) -> tuple[np.ndarray, int]:
-    """The e-PC paper's recipe: residuals on the baseline, then each correlation from the rows that have both."""
+    """The e-PC paper's recipe: residuals on the baseline, then correlations from pairwise-complete rows."""
     values = values[~np.isnan(values[:, own:]).any(axis=1)]
     design = np.column_stack([np.ones(len(values)), values[:, own:]])
     present = ~np.isnan(values[:, :own])

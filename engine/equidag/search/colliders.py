@@ -74,7 +74,7 @@ def largest_set(neighbours: int, budget: int) -> int:
 def _votes(
     measure: Measure, rule: Rule, constraints: Constraints, edges: np.ndarray, triples: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, int]:
-    """Over the subsets of a's neighbours and of c's: how many separate the two, and how many of those hold b."""
+    """Of the subsets of a's neighbours and of c's: how many separate the two, and how many also hold b."""
     start, neighbour, _ = adjacency(constraints.size, edges)
     nodes = np.arange(constraints.size)
     usable = constraints.may_condition(nodes.repeat(start[1:] - start[:-1]), neighbour)

@@ -17,12 +17,12 @@ if TYPE_CHECKING:
 
 class Reasons(Protocol):
     def explain(self, edge: int, label: Callable[[str], str] = str) -> str | None:
-        """Why an edge has its marks, with names passed through `label`. None if knowledge alone gives them."""
+        """Why an edge has its marks, naming nodes by `label`. None if knowledge alone gives them."""
 
 
 @dataclass(frozen=True, eq=False)
 class Discovery:
-    """A graph and how it came about. Baseline variables are its last nodes, so the rest match the measure's."""
+    """A graph and how it came about. Its nodes are the measure's, followed by the baseline."""
 
     graph: Graph
     search: str  # "pc", "penpc", "fci", "order", or "drawn" for a graph that was given

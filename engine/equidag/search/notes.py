@@ -20,7 +20,8 @@ def notes_on(found: Discovery) -> list[str]:
     if skeleton.untestable:
         notes.append(
             f"{skeleton.untestable:,} of {skeleton.tests:,} tests could not be made: there were too few rows "
-            "with all their variables, or the variables determined one another. Such a test never drops an edge."
+            "with all their variables, or the variables determined one another. "
+            "Such a test never drops an edge."
         )
     if skeleton.cut_short:
         notes.append("The search stopped at its depth limit. A deeper search might drop more edges.")

@@ -21,7 +21,7 @@ def pc(
 
 
 def pc_skeleton(measure: Measure, rule: Rule, knowledge: Knowledge, max_depth: int | None = None) -> Skeleton:
-    """Pairs that knowledge rules out are tested too, for their separating sets; `allowed_edges` omits them."""
+    """Pairs that knowledge rules out are tested too, for their separating sets. See `allowed_edges`."""
     constraints = constraints_of(knowledge, measure.names)
     pairs = constraints.with_required(measure.candidate_pairs(rule))
     start = Skeleton.starting_from(len(measure.names), pairs)
@@ -37,7 +37,7 @@ def allowed_edges(
         return edges, np.zeros(len(edges), np.int8)
     ways = constraints.ways(edges)
     edges, known = edges[ways > 0], ways[ways > 0] % (FORWARD | BACKWARD)
-    # Forbidden arrows can force a cycle on the edges that the data keep. Knowledge wins: its weakest edge goes.
+    # Forbidden arrows can force a cycle on the surviving edges. Knowledge wins: the weakest of them goes.
     while constraints.has_arrows and (cyclic := on_cycle(skeleton.size, edges, known)).any():
         tested = np.flatnonzero(cyclic & ~constraints.is_required(*edges.T))
         weakest = min(tested, key=lambda e: measure.association(edges[e, 0], edges[e, 1], ()).score)

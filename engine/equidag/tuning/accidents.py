@@ -20,7 +20,8 @@ class Accident:
     def text(self, labels: Mapping[str, str]) -> str:
         a, b = (labels.get(name, name) for name in (self.a, self.b))
         return (
-            f"“{a}” and “{b}” lost their edge when one test gave {self.dropped_by.estimate:.3f}. Given the earlier "
+            f"“{a}” and “{b}” lost their edge when one test gave {self.dropped_by.estimate:.3f}. "
+            "Given the earlier "
             f"tiers as well, their {self.recheck.measure} is {self.recheck.estimate:.3f} "
             f"(p = {max(self.recheck.p_value, 1e-300):.1g}), so effects may have cancelled."
         )

@@ -100,20 +100,28 @@ def evidence(found: Discovery, a: str, b: str, labels: Mapping[str, str] | None 
     separating = found.skeleton.separating_set(x, y)
     given = closest_set(found.measure, found.skeleton, x, y) if separating is None else separating
     test = pair_test(found.measure, found.rule, x, y, given)
+    presence = _presence(test, joined, separating is not None, labels)
+    return Evidence(a, b, joined, test, presence, _direction(found, a, b, label) if joined else "")
+
+
+def _presence(test: PairTest | None, joined: bool, separated: bool, labels: Mapping[str, str]) -> str:
     if test is None:
-        presence = "No test could be made for this pair." + " The edge stays." * joined
-    elif joined:
+        return "No test could be made for this pair." + " The edge stays." * joined
+    shown = test.text(labels)
+    if joined:
         verdict = (
             "showed it to be smaller than δ" if test.margin else "found it compatible with no association"
         )
-        presence = f"The edge stays because no test {verdict}. The closest call: {test.text(labels)}."
-    elif separating is None:
-        presence = f"Your knowledge rules this edge out, though no test dropped it. The closest call: {test.text(labels)}."
-    elif test.margin:
-        presence = f"The edge was dropped because, {test.text(labels)}, which is shown to be within ±{test.margin:.3g}."
-    else:
-        presence = f"The edge was dropped because, {test.text(labels)}, which is not significant. That does not show that it is small."
-    return Evidence(a, b, joined, test, presence, _direction(found, a, b, label) if joined else "")
+        return f"The edge stays because no test {verdict}. The closest call: {shown}."
+    if not separated:
+        return f"Your knowledge rules this edge out, though no test dropped it. The closest call: {shown}."
+    if not test.separates:  # PenPC's first step chooses by penalised regression, not by this test
+        return f"The edge was never a candidate. For comparison: {shown}."
+    if test.margin:
+        return f"The edge was dropped because, {shown}, which is shown to be within ±{test.margin:.3g}."
+    return (
+        f"The edge was dropped because, {shown}, which is not significant. That does not show it to be small."
+    )
 
 
 def _direction(found: Discovery, a: str, b: str, label: Callable[[str], str]) -> str:

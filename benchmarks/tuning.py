@@ -1,0 +1,55 @@
+"""The choice of δ and the bootstrap: their time on NHEFS, and how often the interval covers the truth."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+import equidag as ed
+from benchmarks.timing import print_table
+from equidag.analysis import Analysis
+from equidag.examples import load_example
+from equidag.simulate.generators import dense
+
+TIERS = ed.Knowledge([["X1", "X2"], ["X3", "X4", "X5", "X6", "X7"], ["X8", "X9"], ["X10"]])
+TRIALS, RUNS = 150, 200
+
+
+def waiting_times() -> None:
+    data, study = load_example("nhefs_weight")
+    jobs: dict[str, Callable[[Analysis], object]] = {
+        "the slider's whole sweep": lambda analysis: analysis.sweep(study.main),
+        "choosing δ, 100 subsamples": Analysis.delta_choice,
+        "1,000 bootstrap runs, with roles and effects": lambda analysis: analysis.stability(study.main),
+    }
+    rows = []
+    for name, job in jobs.items():
+        job(Analysis(study, data))
+        wall, cpu = time.perf_counter(), time.process_time()
+        job(Analysis(study, data))
+        rows.append(
+            {"NHEFS": name, "wall, s": time.perf_counter() - wall, "CPU, s": time.process_time() - cpu}
+        )
+    print_table(rows)
+
+
+def coverage() -> None:
+    rows = []
+    for name, threshold in (("PC, α = 0.05", {"alpha": 0.05}), ("e-PC, C = 2", {"c": 2.0})):
+        limits = []
+        for trial in range(TRIALS):
+            model = dense(seed=10_000 + trial)
+            table = model.sample(500, trial)
+            fits = ed.possible_effects(ed.discover(table, knowledge=TIERS, **threshold), table, "X5", "X10")
+            stable = ed.stability(table, "X5", "X10", RUNS, trial, knowledge=TIERS, **threshold)
+            both = [[fits.low.min(), fits.high.max()], [stable.low, stable.high]]
+            limits.append(np.array(both) - model.total_effect("X5", "X10"))
+        for kind, (low, high) in zip(("naive", "bootstrap"), np.transpose(limits, (1, 2, 0)), strict=True):
+            covered = float(np.mean((low <= 0) & (high >= 0)))
+            rows.append({"method": name, "interval": kind, "coverage": covered, "width": np.mean(high - low)})
+    print_table(rows)
+
+
+if __name__ == "__main__":
+    waiting_times()
+    coverage()
