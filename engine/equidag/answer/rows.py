@@ -22,7 +22,6 @@ from equidag.study import Method
 if TYPE_CHECKING:
     from equidag.analysis import Analysis
 
-IMPUTATIONS = 20
 # Beyond these numbers of sets, the range is searched for, unless the user asks for every set.
 QUICK_SETS, SLOW_SETS = 4096, 128
 
@@ -37,7 +36,9 @@ def question_of(analysis: Analysis) -> tuple[str, str]:
 def estimate_key(analysis: Analysis) -> Hashable:
     """Changes whenever the estimate for some set may."""
     study = analysis.study
-    design = replace(study.design, sets="parents", every_set=False, own_set=None, mediator=None)
+    design = replace(
+        study.design, sets="parents", every_set=False, own_set=None, mediator=None, interaction=True
+    )
     imputed = study.settings.missing == "impute" and (study.settings.seed,)
     return analysis.rows_key, study.exposure, study.outcome, design, imputed
 
@@ -63,7 +64,7 @@ def tables_of(analysis: Analysis) -> list[pd.DataFrame] | Covariance:
 
         # A censored outcome informs the imputations as its residual, and is not itself imputed.
         kept = [analysis.study.outcome] if analysis.study.design.model == "survival" else []
-        filled = imputations(searched, IMPUTATIONS, settings.seed)
+        filled = imputations(searched, seed=settings.seed)
         return [table.assign(**{name: each[name] for name in each if name not in kept}) for each in filled]
 
     return analysis.memo.get("imputed tables", (analysis.rows_key, settings.seed), impute, 1)
@@ -72,8 +73,11 @@ def tables_of(analysis: Analysis) -> list[pd.DataFrame] | Covariance:
 def estimator_of(analysis: Analysis) -> Estimator:
     def build() -> Estimator:
         population = analysis.data if isinstance(analysis.data, pd.DataFrame) else None
-        tables, design = tables_of(analysis), analysis.study.design
-        return Estimator(tables, *question_of(analysis), analysis.labels, design, population)
+        (exposure, outcome), design = question_of(analysis), analysis.study.design
+        levels = analysis.prepared.levels.get(exposure, ())
+        if not {design.level, design.reference} <= {None, *levels}:  # chosen for an earlier exposure
+            design = replace(design, level=None, reference=None)
+        return Estimator(tables_of(analysis), exposure, outcome, analysis.labels, design, population)
 
     return analysis.memo.get("estimator", estimate_key(analysis), build, 3)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -96,7 +97,7 @@ def model_sentence(analysis: Analysis) -> str:
     def label(name: str | None) -> str:
         return analysis.labels.get(str(name), str(name))
 
-    sampling, grouping = fits.samples[0].sampling, grouping_for(table, design, fits.model)
+    sampling, grouping = fits.samples[0].sampling, grouping_for(table, design, fits.model == "linear")
     model = [_MODELS[fits.model]]
     if design.time and fits.model == "count":
         model.append(f"with the logarithm of {label(design.time)} as an offset")
@@ -129,3 +130,15 @@ def model_sentence(analysis: Analysis) -> str:
     if design.weights or design.cluster or design.strata:
         sentences.append("The search for the graph ignored the weights, strata and clusters.")
     return " ".join(sentences)
+
+
+def choice_sentence(analysis: Analysis, method: Method) -> str:
+    """The bootstrap interval that includes the choice of graph."""
+    result = analysis.stability(method)
+    if math.isnan(result.low):
+        return "No resample gave an estimate, so there is no such interval."
+    span = units_of(analysis).span(result.low, result.high)
+    return (
+        f"With the choice of graph included, the 95% interval is {span} "
+        f"({result.runs:,} resamples, each adjusted for the parent sets of its own graph)."
+    )

@@ -47,6 +47,7 @@ class Units:
     is_risk: bool = False  # a risk difference, which is written in percentage points
     log_outcome: str | None = None  # the outcome's plain name, if it is analysed as a logarithm
     doubling: tuple[str, float] | None = None  # a logged exposure's plain name, and the steps in a doubling
+    arms: tuple[str, ...] = ()  # of a categorical exposure: the reference, and the level compared with it
 
     @property
     def null(self) -> float:
@@ -108,8 +109,10 @@ class Units:
         return f"{lead} is {'about ' * self.is_ratio}{self.span(*doubled)}."
 
 
-def units_of(analysis: Analysis) -> Units:
+def units_of(analysis: Analysis, scale: str | None = None) -> Units:
+    """Of the study's scale, or of another of its model's."""
     fits, design = estimator_of(analysis), analysis.study.design
+    scale = scale or fits.scale
     settings = analysis.study.preparation.settings
     exposure, outcome = (settings[name] for name in question_of(analysis))
     named = analysis.prepared.levels
@@ -131,15 +134,16 @@ def units_of(analysis: Analysis) -> Units:
     else:
         event = named.get(outcome.name, ("", ""))[-1] if fits.model != "count" else ""
         event = f" = {event}" if event.lower() not in ("", "1", "yes", "true") else ""
-        measure = f"{fits.scale.replace('_', ' ')} for {outcome.shown}{event}"
-        unit = "" if fits.is_ratio else "percentage points"
+        measure = f"{scale.replace('_', ' ')} for {outcome.shown}{event}"
+        unit = "" if scale.endswith("ratio") else "percentage points"
     is_logged = exposure.transform == "log" and not levels
     return Units(
         measure,
         contrast,
         f" {unit}" if unit else "",
-        fits.is_ratio,
-        fits.scale == "risk_difference",
+        scale.endswith("ratio"),
+        scale == "risk_difference",
         (outcome.label or outcome.name) if is_linear and outcome.transform == "log" else None,
         (exposure.label or exposure.name, math.log(2) / design.per) if is_logged else None,
+        tuple(f"{exposure.shown}: {levels[at]}" for at in (0, fits.contrast + 1) if levels),
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cached_property, reduce
 from itertools import islice
@@ -37,7 +38,53 @@ class TooManySets(InputError):
         )
 
 
-class Criterion:
+class SetGrower(ABC):
+    """Lists the sets that meet a criterion, by adding to the baseline only nodes that can help."""
+
+    baseline: int
+    allowed: int
+
+    @abstractmethod
+    def menders(self, held: int, free: int) -> int | None:
+        """None if a set is valid. Otherwise the free nodes of which one must be added."""
+
+    @abstractmethod
+    def optimal_set(self) -> int | None: ...
+
+    def _grow(self, beyond_valid: bool) -> Iterator[int]:
+        """Valid sets, each once."""
+        stack = [(self.baseline, self.allowed & ~self.baseline)]
+        while stack:
+            progress.report()
+            held, free = stack.pop()
+            if (choices := self.menders(held, free)) is None:
+                yield held
+                choices = free if beyond_valid else 0
+            for node in members(choices):
+                free ^= 1 << node
+                stack.append((held | 1 << node, free))
+
+    def valid_sets(self) -> Iterator[int]:
+        return self._grow(True)
+
+    def minimal_sets(self, most: int = MOST_SETS) -> list[int]:
+        grown = list(islice(self._grow(False), most + 1))
+        if len(grown) > most:
+            raise TooManySets("candidates for a minimal set", most)
+        minimal: list[int] = []
+        smaller = 0  # how many of them are smaller than the set at hand
+        for held in sorted(grown, key=int.bit_count):
+            if minimal and minimal[-1].bit_count() < held.bit_count():
+                smaller = len(minimal)
+            if all(other & ~held for other in islice(minimal, smaller)):
+                minimal.append(held)
+        return minimal
+
+    def any_set(self) -> int | None:
+        return next(self._grow(False), None)
+
+
+class Criterion(SetGrower):
     """The adjustment criterion over all possible DAGs. `barred` nodes are left out of every set offered."""
 
     def __init__(self, question: Question, barred: int = 0) -> None:
@@ -80,7 +127,7 @@ class Criterion:
         return forbidden & self.question.covariates
 
     @cached_property
-    def allowed(self) -> int:
+    def allowed(self) -> int:  # type: ignore[override]
         return self.question.covariates & ~self.forbidden & ~self.barred
 
     def left_open(self, given: int) -> Walk:
@@ -97,43 +144,15 @@ class Criterion:
     def is_valid(self, given: int) -> bool:
         return not given & self.forbidden and not self.left_open(given)
 
-    def _grow(self, beyond_valid: bool) -> Iterator[int]:
-        """Valid sets, each once. A set that leaves a walk open can only be mended by a node on that walk."""
-        stack = [(self.baseline, self.allowed & ~self.baseline)]
-        while stack:
-            progress.report()
-            held, free = stack.pop()
-            if walk := self.left_open(held):
-                choices = blockers(walk) & free
-                if choices.bit_count() > 1 and any(
-                    largest_choice(dag, self.x, self.y, held, free) is None for dag in self.dags
-                ):
-                    continue
-            else:
-                yield held
-                choices = free if beyond_valid else 0
-            for node in members(choices):
-                free ^= 1 << node
-                stack.append((held | 1 << node, free))
-
-    def valid_sets(self) -> Iterator[int]:
-        return self._grow(True)
-
-    def minimal_sets(self, most: int = MOST_SETS) -> list[int]:
-        grown = list(islice(self._grow(False), most + 1))
-        if len(grown) > most:
-            raise TooManySets("candidates for a minimal set", most)
-        minimal: list[int] = []
-        smaller = 0  # how many of them are smaller than the set at hand
-        for held in sorted(grown, key=int.bit_count):
-            if minimal and minimal[-1].bit_count() < held.bit_count():
-                smaller = len(minimal)
-            if all(other & ~held for other in islice(minimal, smaller)):
-                minimal.append(held)
-        return minimal
-
-    def any_set(self) -> int | None:
-        return next(self._grow(False), None)
+    def menders(self, held: int, free: int) -> int | None:
+        """A set that leaves a walk open can only be mended by a node on that walk."""
+        if not (walk := self.left_open(held)):
+            return None
+        choices = blockers(walk) & free
+        is_hopeless = choices.bit_count() > 1 and any(
+            largest_choice(dag, self.x, self.y, held, free) is None for dag in self.dags
+        )
+        return 0 if is_hopeless else choices
 
     def optimal_set(self) -> int | None:
         """The valid set with the least variance. None if no DAG has a causal path, or that set is not valid.
@@ -168,11 +187,13 @@ def adjustment_sets(
         raise InputError(f'which is “{which}”. Choose "minimal", "all" or "optimal".')
     graph = graph_of(found)
     ends_of(graph, exposure, outcome)
+    criterion: SetGrower
     if graph.is_pag:
-        from equidag.effects.pag import pag_adjustment_sets
+        from equidag.effects.pag import PagCriterion
 
-        return [set(names) for names in pag_adjustment_sets(graph, exposure, outcome, which)]
-    criterion = Criterion(Question.on(found, exposure, outcome))
+        criterion = PagCriterion(graph, exposure, outcome)
+    else:
+        criterion = Criterion(Question.on(found, exposure, outcome))
     if which == "optimal":
         best = criterion.optimal_set()
         sets = [] if best is None else [best]

@@ -51,15 +51,14 @@ class _Likelihood:
         return self.weights[events] @ linear[events] - self.share @ np.log(totals[:, 0]), scores, information
 
 
-def fit_cox(sample: Sample) -> Fit:
-    assert sample.time is not None
-    if sample.y.sum() < 2:
+def cox_coefficients(
+    matrix: np.ndarray, time: np.ndarray, event: np.ndarray, weights: np.ndarray, finite: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The coefficients, of which the first `finite` must be so, and each row's share in their errors."""
+    if event.sum() < 2:
         raise FitFailure("Fewer than two events in these rows.")
-    contrasts = sample.x.shape[1]
-    matrix = np.delete(sample.matrix(), contrasts, axis=1)  # the baseline hazard absorbs the constant
-    n, size = matrix.shape
-    likelihood = _Likelihood(matrix, sample.time, sample.y > 0, sample.sampling.scaled_weights(n))
-    coefficients, step, best = np.zeros(size), np.zeros(size), -np.inf
+    likelihood = _Likelihood(matrix, time, event > 0, weights)
+    coefficients, step, best = np.zeros(matrix.shape[1]), np.zeros(matrix.shape[1]), -np.inf
     for _ in range(MOST_STEPS):
         value, scores, information = likelihood(coefficients + step)
         if not value >= best - 1e-9:
@@ -67,8 +66,17 @@ def fit_cox(sample: Sample) -> Fit:
             continue
         coefficients, best, covariance = coefficients + step, value, np.linalg.inv(information)
         step = covariance @ scores.sum(axis=0)
-        refuse_unbounded(abs(covariance), matrix, contrasts)
+        refuse_unbounded(abs(covariance), matrix, finite)
         if step @ information @ step < 1e-10:
-            se, df = sample.sampling.errors(scores @ covariance[:, :contrasts])
-            return Fit((coefficients + step)[:contrasts, None], se[:, None], df, n)
+            return coefficients + step, scores @ covariance
     raise FitFailure(NO_CONVERGENCE)
+
+
+def fit_cox(sample: Sample) -> Fit:
+    assert sample.time is not None
+    contrasts, n = sample.x.shape[1], len(sample.y)
+    matrix = np.delete(sample.matrix(), contrasts, axis=1)  # the baseline hazard absorbs the constant
+    weights = sample.sampling.scaled_weights(n)
+    coefficients, influence = cox_coefficients(matrix, sample.time, sample.y, weights, contrasts)
+    se, df = sample.sampling.errors(influence[:, :contrasts])
+    return Fit(coefficients[:contrasts, None], se[:, None], df, n)

@@ -27,6 +27,7 @@ class Design:
     every_set: bool = False  # fit very many sets, where by default their range is searched for
     own_set: tuple[str, ...] | None = None  # the user's own choice of covariates
     mediator: str | None = None
+    interaction: bool = True  # between the exposure and that mediator
 
     @property
     def columns(self) -> tuple[str, ...]:

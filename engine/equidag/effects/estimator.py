@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -53,9 +54,11 @@ class Estimator:
         self.matrix = data if isinstance(data, Covariance) else None
         tables = [] if isinstance(data, Covariance) else [data] if isinstance(data, pd.DataFrame) else data
         self._refuse_absent(self.matrix.names if self.matrix else tuple(tables[0].columns))
-        self.samples = [
-            Sample.of(table, exposure, outcome, self.covariates, self.design, population) for table in tables
+        self._encode = [
+            partial(Sample.of, table, exposure, outcome, self.covariates, self.design, population)
+            for table in tables
         ]
+        self.samples = [encode() for encode in self._encode]
         self.model: Model = self.samples[0].model if self.samples else "linear"
         self.levels = self.samples[0].levels if self.samples else ()
         self.contrast = (
@@ -77,6 +80,15 @@ class Estimator:
                 f"{quoted(twice)} is the exposure or the outcome, so it cannot also be the time, group, "
                 "cluster, stratum or weight. Choose another column."
             )
+
+    @cached_property
+    def plain_samples(self) -> list[Sample]:
+        """For models that have no random intercept."""
+        return (
+            self.samples
+            if self.samples[0].group is None
+            else [encode(can_mix=False) for encode in self._encode]
+        )
 
     @property
     def is_ratio(self) -> bool:

@@ -71,6 +71,14 @@ def arrows_of(x: int, walk: Walk) -> list[Arrow]:
     return [(a, b) if entered else (b, a) for (a, _), (b, entered) in pairwise([(x, False), *walk])]
 
 
+def path_of(x: int, walk: Walk) -> list[int]:
+    """A walk without its detours."""
+    path = [x]
+    for node, _ in walk:
+        path[path.index(node) if node in path else len(path) :] = [node]
+    return path
+
+
 def blockers(walk: Walk) -> int:
     """The nodes that would close a walk: those that it passes other than as a collider."""
     return sum({1 << node for (node, entered), (_, onward) in pairwise(walk) if onward or not entered})

@@ -42,11 +42,13 @@ class Sample:
         covariates: Sequence[str],
         design: Design,
         population: pd.DataFrame | None = None,
+        can_mix: bool = True,
     ) -> Sample:
+        """Without `can_mix`, groups never get a random intercept."""
         model = model_for(table[outcome], design)
         y = _outcome(table[outcome], model)
         x, levels = _exposure(table[exposure], design)
-        grouping = grouping_for(table, design, model)
+        grouping = grouping_for(table, design, can_mix and model == "linear")
         names = [name for name in covariates if name != design.group]
         chosen = table[names]
         if grouping == "fixed":
@@ -145,11 +147,11 @@ def model_for(outcome: pd.Series, design: Design) -> Model:
     return "binary" if outcome.nunique() == 2 else "linear"
 
 
-def grouping_for(table: pd.DataFrame, design: Design, model: Model) -> str | None:
+def grouping_for(table: pd.DataFrame, design: Design, can_mix: bool) -> str | None:
     """How groups enter: a "random" intercept, else "fixed" intercepts if they are large, else "clustered"."""
     if not design.group:
         return None
-    if model == "linear" and not (design.weights or design.cluster or design.strata):
+    if can_mix and not (design.weights or design.cluster or design.strata):
         return "random"
     groups = table[design.group].nunique()
     if groups <= min(MOST_INTERCEPTS, len(table) / ROWS_PER_INTERCEPT):

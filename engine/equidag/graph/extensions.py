@@ -173,6 +173,15 @@ class Pdag:
         edges = [(node, other) for other in members(self.siblings(node))]
         return (dag.parents[node] for dag in self.orientations(edges, self.component(node)))
 
+    def possible_ends(self, node: int) -> tuple[int, int]:
+        """The nodes that are its parents in some extension, and those that are its children in some."""
+        parents, children = self.parents[node], self.children[node]
+        for other in members(self.siblings(node)):
+            inward, outward = self.oriented([(other, node)]), self.oriented([(node, other)])
+            parents |= bool(inward and inward.extension()) << other
+            children |= bool(outward and outward.extension()) << other
+        return parents, children
+
     def find(self, *needs: Need) -> Pdag | None:
         """A DAG that meets every need, or None if there is none."""
         stack: list[Pdag | None] = [self]

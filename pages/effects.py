@@ -1,0 +1,78 @@
+"""What do I adjust for, and what is the effect?"""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from equidag.analysis import Analysis
+from equidag.answer import effect_rows
+from equidag.answer.advice import Advice, advice_for
+from equidag.answer.rows import answer_key
+from equidag.answer.summary import graph_sentences, knowledge_sentence
+from equidag.errors import InputError
+from equidag.study import Method
+from pages.common import graph_findings, jobs, method_controls, state
+from pages.common.roles_view import show_advice, show_roles
+from pages.common.text import md
+from pages.effects_parts import covariates, estimates
+from pages.effects_parts.model import choose_model
+
+TABS = ("Estimates", "Roles", "Confounder or mediator?", "Adjustment sets", "Mediation", "Sensitivity")
+
+
+def answer(analysis: Analysis, method: Method) -> tuple[list[str], Advice, list[Method]]:
+    """The sentences, the advice, and the methods that the forest plot can show."""
+    sentences = [*graph_sentences(analysis, method), knowledge_sentence(analysis)]
+    advice, methods = advice_for(analysis, method), [method]
+    advice.sentences()
+    with suppress(InputError):  # Compare says why the other method has no answer
+        effect_rows(analysis, analysis.study.other)
+        methods.append(analysis.study.other)
+    return sentences, advice, methods
+
+
+st.title("Effects", anchor=False)
+analysis = state.need_question()
+if not graph_findings.can_draw(analysis):
+    st.stop()
+lead = st.container(key="answer")
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    method = method_controls.choose_method(analysis, "main", "Graph from", given=True)
+    method_controls.choose_hidden_causes(analysis)
+    method_controls.choose_settings(analysis, ("main",))
+with st.container():
+    choose_model(analysis)
+if not method_controls.may_start(analysis):
+    st.stop()
+with lead:
+    key = answer_key(analysis, method), answer_key(analysis, analysis.study.other)
+    result = None
+    with state.refusals():
+        result = jobs.background("effects", key, lambda: answer(analysis, method), "Estimating the effect")
+    if result is None:
+        st.stop()
+    sentences, advice, methods = result
+    st.markdown(f"**{md(sentences[0])}** {md(' '.join(sentences[1:]))}")
+    show_advice(advice)
+    st.caption(md(advice.disputes())) if advice.disputes() else st.empty()
+
+remembered = state.remember("effects-tab", TABS[0])
+tabs = dict(zip(TABS, st.tabs(TABS, **remembered), strict=True))
+for title, tab in tabs.items():
+    with tab, state.refusals():
+        if not tab.open:
+            continue
+        if title == "Estimates":
+            estimates.show_estimates(analysis, methods)
+        elif title == "Roles":
+            show_roles(advice, "roles")
+            graph_findings.show_accidents(analysis, [method])
+        elif title == "Confounder or mediator?":
+            covariates.show_undecided(analysis, method, advice)
+        elif title == "Adjustment sets":
+            covariates.show_adjustment(analysis, method, advice)
+        elif title == "Mediation":
+            covariates.show_mediation(analysis, method)
+        else:
+            estimates.show_sensitivity(analysis, method)
+st.page_link("pages/report.py", label="Next: figures, tables and the methods text →")

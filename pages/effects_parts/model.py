@@ -1,0 +1,125 @@
+"""The outcome model, the study's design, and what an estimate refers to."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from equidag.analysis import Analysis
+from equidag.answer import estimator_of
+from equidag.errors import InputError
+from pages.common import state
+from pages.common.text import md
+
+_MODELS = {
+    "auto": "Linear, or logistic if it has two values",
+    "linear": "Continuous: linear",
+    "binary": "Binary: logistic",
+    "count": "Count: Poisson",
+    "survival": "Time to event: Cox",
+}
+_SAMPLING = {
+    "group": (
+        "Random intercept",
+        "Groups that share a level of the outcome, such as survey waves or clinics.",
+    ),
+    "cluster": (
+        "Clusters or sampling units",
+        "Rows in one cluster may be correlated. This widens the intervals.",
+    ),
+    "strata": ("Survey strata", "Sampling units are numbered within these."),
+    "weights": ("Survey weights", "They enter every estimate, but not the search for the graph."),
+}
+
+
+def set_design(**changes: Any) -> None:
+    state.update(design=replace(state.analysis().study.design, **changes))
+
+
+def bound(analysis: Analysis, field: str) -> dict[str, Any]:
+    """Arguments for a widget that shows and sets one field of the design."""
+    value = getattr(analysis.study.design, field)
+    return state.bind(f"design-{field}", value, lambda new: set_design(**{field: new}))
+
+
+def _set_checked(field: str, value: Any) -> None:
+    """A choice that the data cannot bear is refused, so that the other pages keep working."""
+    current = state.analysis()
+    design = replace(current.study.design, **{field: value})
+    if field == "model" and value not in ("count", "survival"):
+        design = replace(design, time=None)
+    if design.model == "survival" and not design.time:
+        state.extras()["awaits-time"] = True  # the model changes once its time is chosen
+        design = replace(design, model="auto" if field == "time" else current.study.design.model)
+    elif field == "model":
+        state.extras().pop("awaits-time", None)
+    elif field == "time" and value and state.extras().get("awaits-time"):
+        design = replace(design, model="survival")
+    if value is not None:
+        estimator_of(current.with_study(replace(current.study, design=design)))
+    if design.model == "survival":
+        state.extras().pop("awaits-time", None)
+    state.update(design=design)
+
+
+def choose_model(analysis: Analysis) -> None:
+    if not isinstance(analysis.data, pd.DataFrame):
+        return
+    study, design = analysis.study, analysis.study.design
+    is_waiting = bool(state.extras().get("awaits-time"))
+    settings = study.preparation.settings
+    columns = [name for name in analysis.data.columns if name not in (study.exposure, study.outcome)]
+
+    def choose_column(place: Any, field: str, label: str, help_text: str) -> None:
+        value = getattr(design, field)
+        place.selectbox(
+            label,
+            dict.fromkeys([*columns, *filter(None, [value])]),
+            index=None,
+            format_func=lambda name: (name in settings and settings[name].label) or name,
+            placeholder="None",
+            help=help_text,
+            **state.bind(f"design-{field}", value, partial(_set_checked, field)),
+        )
+
+    with st.expander("Model and study design", key="model-settings"):
+        first, model = st.columns(4), "survival" if is_waiting else design.model
+        first[0].selectbox(
+            "The outcome is",
+            _MODELS,
+            format_func=_MODELS.__getitem__,
+            **state.bind("design-model", model, partial(_set_checked, "model")),
+        )
+        if model in ("count", "survival"):
+            use = "The outcome then says whether the event happened." if model == "survival" else "For rates."
+            choose_column(first[1], "time", "Follow-up time", f"How long each row was observed. {use}")
+        if is_waiting:
+            st.info("Choose the follow-up time, and the model changes to Cox regression.")
+        _choose_contrast(analysis, first[2:])
+        for place, (field, (label, help_text)) in zip(st.columns(4), _SAMPLING.items(), strict=True):
+            choose_column(place, field, label, help_text)
+        if design.time in analysis.labels:
+            st.warning("The follow-up time is also in the graph. Switch it off on the Data page.")
+
+
+def _choose_contrast(analysis: Analysis, places: list[Any]) -> None:
+    design, exposure = analysis.study.design, str(analysis.study.exposure)
+    try:
+        levels = analysis.prepared.levels.get(exposure, ())
+    except InputError:
+        return  # the page shows it
+    if not levels:
+        unit = analysis.study.preparation.settings[exposure].shown_unit or "units"
+        places[0].number_input(
+            f"Effect per rise of ({md(unit)})", 1e-9, step=1.0, format="%g", **bound(analysis, "per")
+        )
+    elif len(levels) > 2:
+        reference = design.reference if design.reference in levels else levels[0]
+        others = [level for level in levels if level != reference]
+        level = design.level if design.level in others else others[0]
+        compare = state.bind("design-level", level, lambda new: set_design(level=new, reference=reference))
+        against = state.bind("design-reference", reference, lambda new: set_design(level=None, reference=new))
+        places[0].selectbox("Compare the level", others, **compare)
+        places[1].selectbox("With the reference", levels, **against)
