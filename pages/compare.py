@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -103,23 +104,23 @@ lead.markdown(md(difference_summary(analysis, methods)))
 
 sweep_view.show_panes(analysis, panes, view, "compare-graphs", linked="common-axis")
 with st.container(horizontal=True, vertical_alignment="center"):
-    parts = {"Both": None, "Left": 0, "Right": 1}
-    part = st.segmented_control(
-        "Figure of",
+    parts = {"row": "Side by side", "column": "One above the other", "left": "Left", "right": "Right"}
+    part: Any = st.segmented_control(
+        "Figure",
         parts,
+        format_func=parts.__getitem__,
         required=True,
         label_visibility="collapsed",
-        **state.remember("compare-export", "Both"),
+        **state.remember("compare-export", "row"),
     )
-    show_downloads(
-        "comparison", FORMATS, partial(graph_bytes, analysis, methods, view=view, only=parts[part])
-    )
+    show_downloads("comparison", FORMATS, partial(graph_bytes, analysis, methods, view=view, arrange=part))
 sweep_view.finish_sweeps(analysis, panes)
-with st.container(border=True, key="evidence"), state.refusals():
-    graph_findings.show_selection(analysis, methods, beside=True)
+listed, side = st.columns([3, 2], gap="medium")
+with side, st.container(border=True, key="evidence"), state.refusals():
+    graph_findings.show_selection(analysis, methods)
 with st.container(), state.refusals():
     show_effects(analysis, methods, lead)
-with st.container(), state.refusals():
+with listed, state.refusals():
     show_differences(analysis, methods)
 with st.container():
     graph_findings.show_accidents(analysis, methods)

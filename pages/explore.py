@@ -33,15 +33,16 @@ lead.markdown(md(graph_summary(analysis, method)))
 graph, side = st.columns([2, 1], gap="medium")
 with graph:
     sweep_view.show_panes(analysis, panes, view, "explore-graph", linked="sweep")
-    with st.container(horizontal=True, gap="medium"):
-        show_downloads("graph", FORMATS, partial(graph_bytes, analysis, [method], view=view))
+    show_downloads("graph", FORMATS, partial(graph_bytes, analysis, [method], view=view))
     graph_findings.show_text_downloads(analysis, method, "graph")
-with side:
+# A fixed height, so that the picture of the sweep stays under the pointer when the findings change.
+with side, st.container(height=780, border=False):
+    sweep_view.finish_sweeps(analysis, panes)
+    st.caption(method_controls.explained(analysis, method))
     with st.container(border=True, key="evidence"), state.refusals():
         graph_findings.show_selection(analysis, [method])
     graph_findings.show_accidents(analysis, [method])
     graph_findings.show_notes(analysis, [method])
-    sweep_view.finish_sweeps(analysis, panes)
 
 if method.kind in ("drawn", "truth"):
     st.caption("A given graph has no threshold to sweep. Choose a search above.")

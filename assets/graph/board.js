@@ -40,7 +40,7 @@ class Board {
   fit() {
     if (!this.scene) return;
     Object.assign(this, { width: this.row.clientWidth, roamed: false });
-    const tallest = this.data.height ?? Math.max(470, innerHeight - 300);
+    const tallest = this.data.height ?? Math.max(500, innerHeight - 400);
     for (const pane of this.panes) pane.fit(this.scene.bounds, tallest);
     this.draw();
   }
@@ -131,7 +131,7 @@ class Board {
   }
 
   rested() {
-    this.send({ steps: this.panes.map((pane) => pane.slider.at) });
+    this.send({ steps: this.panes.map(({ slider }) => [slider.keys, slider.at]) });
   }
 
   close() {

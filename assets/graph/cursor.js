@@ -26,7 +26,9 @@ class SweepCursor {
       const { x, threshold } = pane.step, { style } = this.lines[number], { t, h } = layout._size;
       style.display = x === null ? "none" : "";
       Object.assign(style, { left: `${layout.xaxis._offset + layout.xaxis.l2p(x) - 1}px`, top: `${t}px`, height: `${h}px` });
-      this.lines[number].firstChild.textContent = `${threshold}, ${pane.step.count}`;
+      const flag = this.lines[number].firstChild;
+      flag.textContent = `${threshold}, ${pane.step.count}`;
+      flag.style.translate = layout.xaxis.l2p(x) > layout.xaxis._length - 150 ? "calc(2px - 100%)" : "";
     });
   }
 

@@ -1,6 +1,6 @@
 // One graph. vis-network pans, zooms and drags; its nodes are unpainted handles under the pen's drawing.
 
-const LARGEST_SCALE = 1.15, DIMMED = 0.16, CHANGE_MS = 2200;
+const LARGEST_SCALE = 1.15, DIMMED = 0.16, CHANGE_MS = 2200, TOGETHER_MS = 350;
 
 class Pane {
   constructor(board) {
@@ -70,19 +70,20 @@ class Pane {
 
   /** Remember which edges came and went, so that they stand out for a moment. */
   stepped(from) {
-    const before = this.slider.steps[from].lines, { edges } = this.board.scene, told = { came: [], went: [] };
-    const shown = (line) => line >= 0 && this.board.data.strokes[line].width > 0;
-    this.step.lines.forEach((line, edge) => {
-      if (shown(line) === shown(before[edge])) return;
-      const kind = shown(line) ? "came" : "went";
-      this.changes.set(edge, { kind, was: before[edge], until: Date.now() + CHANGE_MS });
-      told[kind].push(this.board.pairText(edges[edge]));
-    });
-    const listed = (word, pairs) => pairs.length && `${word}: ${pairs.length > 2 ? `${pairs.length} lines` : pairs.join("; ")}`;
-    const news = [listed("Came", told.came), listed("Went", told.went)].filter(Boolean).join(" · ");
-    if (news) {
-      for (const [edge, { until }] of this.changes) if (until < Date.now() + CHANGE_MS - 350) this.changes.delete(edge);
-      this.news.textContent = news;
+    const before = this.slider.steps[from].lines, { scene, data } = this.board, now = Date.now();
+    const shown = (line) => data.strokes[line]?.width > 0;
+    const changed = [...before.keys()].filter((edge) => shown(before[edge]) !== shown(this.step.lines[edge]));
+    if (changed.length) {
+      for (const [edge, { when }] of this.changes) if (now - when > TOGETHER_MS) this.changes.delete(edge);
+      for (const edge of changed) {
+        this.changes.set(edge, { kind: shown(before[edge]) ? "went" : "came", was: before[edge], when: now });
+      }
+      const told = ["came", "went"].flatMap((kind) => {
+        const edges = [...this.changes].filter(([, change]) => change.kind === kind);
+        const named = edges.slice(0, 2).map(([edge]) => this.board.pairText(scene.edges[edge]));
+        return edges.length ? `Just ${kind}: ${named.join(", ")}${edges.length > 2 ? ` and ${edges.length - 2} more` : ""}.` : [];
+      });
+      this.news.textContent = told.join(" ");
       clearTimeout(this.fading);
       this.fading = setTimeout(() => (this.forgetChanges(), this.board.repaint()), CHANGE_MS);
     }

@@ -4,7 +4,7 @@ const PLAY_STEP_MS = 420, KEY_REST_MS = 350;
 
 class Slider {
   constructor(parent, onMove, onRest) {
-    Object.assign(this, { onMove, onRest, at: 0, steps: [] });
+    Object.assign(this, { onMove, onRest, at: 0, steps: [], awaitedUntil: 0 });
     this.element = make("div", "slider", parent);
     this.play = make("button", "play", this.element, { onclick: () => this.togglePlay() });
     const track = make("div", "track", this.element);
@@ -28,8 +28,10 @@ class Slider {
   load({ steps, at, name, ends, pending, keys }) {
     const same = keys === this.keys, busy = this.held || this.playing || this.resting;
     if (!same) this.stop();
-    if (!same || (!busy && (at !== this.told || Date.now() > this.toldUntil))) this.at = at;
-    Object.assign(this, { steps, keys, told: at });
+    const answered = at === this.sent || Date.now() > this.awaitedUntil;
+    if (!same || answered) this.awaitedUntil = 0;
+    if (!same || (answered && !busy)) this.at = this.sent = at;
+    Object.assign(this, { steps, keys });
     this.element.hidden = !ends;
     this.input.disabled = this.play.disabled = steps.length < 2;
     Object.assign(this.input, { max: steps.length - 1, ariaLabel: name });
@@ -51,8 +53,8 @@ class Slider {
     clearTimeout(this.resting);
     this.resting = setTimeout(() => {
       this.resting = null;
-      if (this.held || this.at === (this.sent ?? this.told) && this.at === this.told) return;
-      Object.assign(this, { sent: this.at, toldUntil: Date.now() + 3000 });
+      if (this.held || this.at === this.sent) return;
+      Object.assign(this, { sent: this.at, awaitedUntil: Date.now() + 4000 });
       this.onRest();
     }, delay);
   }

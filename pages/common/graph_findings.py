@@ -17,70 +17,63 @@ from equidag.output.study_scene import study_frame, study_scene
 from equidag.output.tuning_charts import evidence_chart
 from equidag.search.order_evidence import order_summary
 from equidag.study import Method
-from equidag.tuning.accidents import accidents
-from equidag.tuning.evidence import evidence
+from equidag.tuning.accidents import Accident, accidents
+from equidag.tuning.evidence import Evidence, evidence
 from pages.common import jobs, state
 from pages.common.charts import show_chart
-from pages.common.sweep_view import MOST_NODES, select, selection
+from pages.common.sweep_view import MOST_NODES, question_key, select, selection
 from pages.common.text import in_labels, md
 
-MOST_ACCIDENTS = 4
+OPEN_ACCIDENTS = 2
 
 
-def show_selection(analysis: Analysis, methods: Sequence[Method], beside: bool = False) -> None:
-    """The evidence for the selected pair under each method. With `beside`, its chart stands to the right."""
-    labels, chosen = analysis.labels, selection(analysis)
-    words, picture = st.columns([3, 2], gap="large") if beside else [st.container()] * 2
-    with words:
-        with st.container(horizontal=True):
-            for place, title in enumerate(("Evidence for", "and")):
-                st.selectbox(
-                    title,
-                    labels,
-                    index=None,
-                    format_func=labels.__getitem__,
-                    placeholder="A variable",
-                    **state.bind(
-                        f"pair-{place}", (*chosen, None, None)[place], partial(_choose, chosen, place)
-                    ),
-                )
-        if len(chosen) == 1:
-            _show_variable(analysis, methods, chosen[0])
-        if len(chosen) < 2:
-            st.caption(
-                "Click a second variable to see why the two are joined or not."
-                if chosen
-                else "Click an edge, or any two variables in turn, to see why they are joined or not. "
-                "Point at a variable to pick out its edges, and drag it to move it."
+def show_selection(analysis: Analysis, methods: Sequence[Method]) -> None:
+    labels, chosen, methods = analysis.labels, selection(analysis), list(dict.fromkeys(methods))
+    with st.container(horizontal=True):
+        for place, title in enumerate(("Evidence for", "and")):
+            st.selectbox(
+                title,
+                labels,
+                index=None,
+                format_func=labels.__getitem__,
+                placeholder="A variable",
+                **state.bind(f"pair-{place}", (*chosen, None, None)[place], partial(_choose, chosen, place)),
             )
-            return
-        a, b = pair_of(*chosen)
-        having = [
-            method for method in dict.fromkeys(methods) if {a, b} <= {*analysis.found(method).graph.names}
-        ]
-        key = a, b, *map(analysis.graph_key, having)
-        results = jobs.background(
-            "evidence",
-            key,
-            lambda: [evidence(analysis.found(m), a, b, labels) for m in having],
-            "Finding the test",
+    if len(chosen) == 2:
+        _show_pair(analysis, methods, *pair_of(*chosen))
+    elif chosen:
+        _show_variable(analysis, methods, chosen[0])
+        st.caption("Click a second variable to see why the two are joined or not.")
+    else:
+        st.caption(
+            "Click an edge, or any two variables in turn, to see why they are joined or not. "
+            "Point at a variable to pick out its edges, and drag it to move it."
         )
-        tests = {}
-        for method, result in zip(having, results or (), strict=False):
-            line = lines_of(analysis.found(method).graph).get((a, b))
-            verdict = edge_text((a, b), line, labels) if line else "No edge"
-            name = (
-                method_title(analysis, method)
-                if len({m.kind for m in having}) < len(having)
-                else analysis.method_name(method)
-            )
-            lead = f"{name}: {verdict}" if len(methods) > 1 else verdict
-            st.markdown(f"**{md(lead)}.** {md(result.presence)} {md(result.direction)}")
-            if result.test:
-                tests[name] = result.test
-    if tests:
-        with picture:
-            show_chart(evidence_chart(tests), "evidence")
+
+
+def _names(analysis: Analysis, methods: Sequence[Method]) -> list[str]:
+    """The shortest names that tell the methods apart."""
+    alike = len({method.kind for method in methods}) < len(methods)
+    return [method_title(analysis, method) if alike else analysis.method_name(method) for method in methods]
+
+
+def _show_pair(analysis: Analysis, methods: Sequence[Method], a: str, b: str) -> None:
+    labels = analysis.labels
+    found = dict(zip(_names(analysis, methods), map(analysis.found, methods), strict=True))
+
+    def look_up() -> dict[str, Evidence]:
+        return {
+            name: evidence(one, a, b, labels) for name, one in found.items() if {a, b} <= {*one.graph.names}
+        }
+
+    key = a, b, *map(analysis.graph_key, methods)
+    results = jobs.background("evidence", key, look_up, "Finding the decisive test") or {}
+    for name, result in results.items():
+        line = lines_of(found[name].graph).get((a, b))
+        verdict = f"{name}: " * (len(methods) > 1) + (edge_text((a, b), line, labels) if line else "No edge")
+        st.markdown(f"**{md(verdict + '.')}** {md(result.presence)} {md(result.direction)}")
+    if tests := {name: result.test for name, result in results.items() if result.test}:
+        show_chart(evidence_chart(tests), "evidence")
 
 
 def _choose(chosen: tuple[str, ...], place: int, name: str | None) -> None:
@@ -90,8 +83,8 @@ def _choose(chosen: tuple[str, ...], place: int, name: str | None) -> None:
 
 
 def _show_variable(analysis: Analysis, methods: Sequence[Method], name: str) -> None:
-    for method in dict.fromkeys(methods):
-        lead = f"**{md(analysis.method_name(method))}:** " * (len(methods) > 1)
+    for method, title in zip(methods, _names(analysis, methods), strict=True):
+        lead = f"**{md(title)}:** " * (len(methods) > 1)
         st.markdown(lead + md(node_summary(analysis, method, name)))
     known = analysis.study.knowledge
     if known.tiers and name not in known.baseline:
@@ -126,34 +119,36 @@ def _know(**changes: Sequence) -> None:
 
 
 def show_accidents(analysis: Analysis, methods: Sequence[Method]) -> None:
-    labels, key = analysis.labels, tuple(map(analysis.graph_key, methods))
+    question = {analysis.study.exposure, analysis.study.outcome}
 
-    def recheck() -> list:
-        return list(
-            {(one.a, one.b): one for method in methods for one in accidents(analysis.found(method))}.values()
-        )
+    def recheck() -> list[Accident]:
+        flagged = {(one.a, one.b): one for method in methods for one in accidents(analysis.found(method))}
+        return sorted(flagged.values(), key=lambda one: -len({one.a, one.b} & question))
 
-    flagged = jobs.background("accidents", key, recheck, "Rechecking the dropped edges") or []
-    flagged = sorted(
-        flagged, key=lambda one: -len({one.a, one.b} & {analysis.study.exposure, analysis.study.outcome})
-    )
-    if not flagged:
-        return
-    with st.container(border=True, key="accidents", gap="xsmall"):
-        st.markdown(":orange[**Perhaps dropped by accident**]")
-        rest = st
-        for number, accident in enumerate(flagged[:40]):
-            if number == MOST_ACCIDENTS:
-                rest = st.expander(f"{len(flagged) - number} more")  # type: ignore[assignment]
-            rest.caption(md(accident.text(labels)))
-            for cause, effect in [(accident.a, accident.b), (accident.b, accident.a)][
-                : 2 - accident.directed
-            ]:
-                rest.button(
-                    f"Require {md(labels[cause])} → {md(labels[effect])}",
-                    on_click=_require,
-                    args=(cause, effect),
+    key = *map(analysis.graph_key, methods), question_key(analysis)
+    with st.container(key="accidents"):
+        if not (flagged := jobs.background("accidents", key, recheck, "Rechecking the dropped edges")):
+            return
+        with st.container(border=True, gap="xsmall"):
+            st.markdown(":orange[**Perhaps dropped by accident**]")
+            _show_flagged(flagged[:OPEN_ACCIDENTS], analysis.labels)
+            if len(flagged) > OPEN_ACCIDENTS:
+                more = st.expander(
+                    f"{len(flagged) - OPEN_ACCIDENTS} more", key="more-accidents", on_change="rerun"
                 )
+                with more:
+                    _show_flagged(flagged[OPEN_ACCIDENTS:] if more.open else [], analysis.labels)
+
+
+def _show_flagged(flagged: Sequence[Accident], labels: dict[str, str]) -> None:
+    for accident in flagged:
+        st.caption(md(accident.text(labels)))
+        with st.container(horizontal=True, gap="xsmall"):
+            for arrow in [(accident.a, accident.b), (accident.b, accident.a)][
+                : 1 if accident.directed else 2
+            ]:
+                text = md(f"Require {labels[arrow[0]]} → {labels[arrow[1]]}")
+                st.button(text, key=f"require-{arrow!r}", on_click=_require, args=arrow)
 
 
 def show_notes(analysis: Analysis, methods: Sequence[Method]) -> None:
@@ -173,8 +168,10 @@ def show_notes(analysis: Analysis, methods: Sequence[Method]) -> None:
     if texts := jobs.background(
         "notes", tuple(map(analysis.graph_key, methods)), notes, "Checking the search"
     ):
-        with st.container(key="notes"):
-            st.info("\n".join(f"{'- ' * (len(texts) > 1)}{md(text)}" for text in texts))
+        with st.container(border=True, key="notes", gap="xsmall"):
+            st.markdown(":blue[**Good to know about this search**]")
+            for text in texts:
+                st.caption(md(text))
 
 
 def can_draw(analysis: Analysis) -> bool:

@@ -30,7 +30,7 @@ class Clicks:
     pair: tuple[str, str] | None = None  # two nodes clicked in turn, in that order
     blank: bool = False  # a click on nothing, or on the selected node again
     moved: tuple[Position, ...] | None = None  # after a drag, every moved node; () after “Reset nodes”
-    steps: tuple[int, ...] = ()  # where each pane's slider came to rest
+    steps: tuple[tuple[str, int], ...] = ()  # for each pane, its sweep and where the slider came to rest
     positions: tuple[Position, ...] = ()  # of every node as drawn
 
 

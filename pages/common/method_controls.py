@@ -17,13 +17,13 @@ Field = Literal["main", "other"]  # where the study keeps a pane's method
 
 MOST_WITH_EVERY_PAIR = 60  # nodes in the two views that draw the pairs without an edge
 UNASKED_SECONDS = 20
-_METHOD_HELP = (
-    "**PC** drops an edge as soon as one test is not significant at α, so it loses weak effects.\n\n"
-    "**e-PC** drops an edge only when the association is shown to be smaller than δ. It keeps more edges, "
-    "which is safer when choosing what to adjust for.\n\n"
-    "**Order search** is a second opinion that uses no tests. It scores orderings of the variables, and "
-    "keeps what all those within a slack of the best agree on."
-)
+_EXPLAINED = {
+    "pc": "drops an edge as soon as one test is not significant at level **α**, so it loses weak effects.",
+    "epc": "drops an edge only when the association is shown to be smaller than the margin **δ**. It keeps "
+    "more edges, which is safer when choosing what to adjust for.",
+    "order": "is a second opinion that uses no tests. It scores orderings of the variables, and keeps what "
+    "all those within a **slack** of the best agree on.",
+}
 _VIEWS = {"all": "All edges", "relevant": "Relevant edges", "missing": "Missing edges", "matrix": "Matrix"}
 _MEASURES = {
     "correlation": "Partial correlation",
@@ -47,6 +47,10 @@ def set_setting(name: str, value: Any) -> None:
     state.update(settings=replace(state.analysis().study.settings, **{name: value}))
 
 
+def explained(analysis: Analysis, method: Method) -> str:
+    return f"**{analysis.method_name(method)}** {_EXPLAINED.get(method.kind, 'is given, not searched for.')}"
+
+
 def choose_method(analysis: Analysis, field: Field, label: str, given: bool = False) -> Method:
     """With `given`, the drawn and the true graph are on offer too, where the study has them."""
     study, method = analysis.study, getattr(analysis.study, field)
@@ -58,7 +62,7 @@ def choose_method(analysis: Analysis, field: Field, label: str, given: bool = Fa
         kinds,
         format_func=lambda kind: analysis.method_name(Method(kind)),
         required=True,
-        help=_METHOD_HELP,
+        help="\n\n".join(explained(analysis, Method(kind)) for kind in ("pc", "epc", "order")),
         **state.bind(f"method-{field}", method.kind, lambda kind: set_method(field, kind=kind)),
     )
     return method
@@ -127,7 +131,7 @@ def choose_settings(analysis: Analysis, fields: tuple[Field, ...]) -> None:
             "Colliders are decided by",
             _COLLIDERS,
             format_func=_COLLIDERS.__getitem__,
-            help="Directions are learned from colliders, the pattern A → B ← C. The default is "
+            help="Directions are learned from colliders (A → B ← C). The default is "
             "the majority for PC, and the one best set for FCI.",
             **state.bind(
                 "setting-colliders",
@@ -142,7 +146,7 @@ def choose_settings(analysis: Analysis, fields: tuple[Field, ...]) -> None:
                 100,
                 None,
                 placeholder="No limit",
-                help="The most variables that one test adjusts for. A limit is quicker, and keeps more edges.",
+                help="The most variables that one test adjusts for. A limit is quicker, but keeps edges.",
                 **bound("max_depth"),
             )
             st.number_input("Seed", 0, 2**31 - 1, help="For resampling and cross-fitting.", **bound("seed"))

@@ -34,6 +34,11 @@ class Pane:
     swept: bool  # otherwise only the method's own graph is known so far
     steps: tuple[Method, ...]
 
+    @property
+    def version(self) -> str:
+        """Tells a position on this slider from one on a slider that it has replaced."""
+        return str(hash((self.key, self.steps)))
+
 
 def question_key(analysis: Analysis) -> Hashable:
     return analysis.search_key, analysis.study.exposure, analysis.study.outcome
@@ -107,7 +112,7 @@ def show_panes(analysis: Analysis, panes: Sequence[Pane], view: View, key: str, 
         shown
         | {
             "at": pane.steps.index(pane.method),
-            "keys": str(hash((question_key(analysis), pane.steps))),
+            "keys": pane.version,
             "title": analysis.method_name(pane.method),
             "name": f"Threshold of {analysis.method_name(pane.method)}",
             "ends": _ENDS.get(pane.method.kind),
@@ -121,7 +126,7 @@ def show_panes(analysis: Analysis, panes: Sequence[Pane], view: View, key: str, 
             state.update(positions=event.moved)
         elif event.steps:
             rests = zip(panes, event.steps, strict=True)
-            state.update(**{pane.field: pane.steps[min(at, len(pane.steps) - 1)] for pane, at in rests})
+            state.update(**{pane.field: pane.steps[at] for pane, (seen, at) in rests if seen == pane.version})
         else:
             select(*(event.edge or event.pair or filter(None, [event.node])))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from equidag.errors import InputError
 from equidag.graph.graph import Graph
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from equidag.analysis import Analysis
     from equidag.study import Method
 
-PAGE_WIDTH = 7.2 * 72  # points: two columns of a journal
-_SCALES = 0.42, 0.62  # points per pixel. Labels stay between 6 and 9 points, even if the page must grow
+PAGE_WIDTH, PAGE_HEIGHT = 7.2 * 72, 9 * 72  # points: a journal's page, across both columns
+_SCALES = 0.35, 0.62  # points per pixel. Labels stay between 5 and 9 points, even if the page must grow
 _TITLE_ROOM, _PANE_GAP, _LEGEND_ROW, _SAMPLE = 28, 10, 23, 34
 
 
@@ -48,11 +48,11 @@ def graph_bytes(
     methods: Sequence[Method],
     format: str,
     view: View = View(),  # noqa: B008
-    only: int | None = None,
+    arrange: Literal["row", "column", "left", "right"] = "row",
 ) -> bytes:
-    """One method's graph, or two side by side with their differences marked, as the app shows them.
+    """One method's graph, or two with their differences marked, as the app shows them.
 
-    `only` picks one pane of a pair, without the marks.
+    A pair is arranged in a row or a column; "left" and "right" take one pane of it, without the marks.
     """
     from equidag.answer.summary import method_title
     from equidag.output.graph_words import counted
@@ -64,30 +64,35 @@ def graph_bytes(
         for method, frame in zip(methods, frames, strict=True)
     ]
     scene = study_scene(analysis, frames, view)
-    if only is not None:
-        frames, titles = [frames[only]], [titles[only]]
+    if arrange in ("left", "right"):
+        frames, titles = [frames[arrange == "right"]], [titles[arrange == "right"]]
     if len(frames) == 2:
         frames = [with_differences(*frames), with_differences(*frames[::-1])]
         titles = [f"{letter}   {title}" for letter, title in zip("AB", titles, strict=True)]
-    return scene_bytes(scene, list(zip(titles, frames, strict=True)), format)
+    return scene_bytes(scene, list(zip(titles, frames, strict=True)), format, arrange == "column")
 
 
-def scene_bytes(scene: Scene, panes: Sequence[tuple[str, Frame]], format: str) -> bytes:
+def scene_bytes(
+    scene: Scene, panes: Sequence[tuple[str, Frame]], format: str, stacked: bool = False
+) -> bytes:
     left, top, right, bottom = scene.bounds
-    pitch = max(right - left, 330, *(text_width(title, 17) + 30 for title, _ in panes)) + _PANE_GAP
-    width = pitch * len(panes) - _PANE_GAP
-    scale = min(max(PAGE_WIDTH / width, _SCALES[0]), _SCALES[1])
     head = _TITLE_ROOM * any(title for title, _ in panes)
-    text_size = max(NOTE_SIZE, 6.5 / scale)
+    size = complex(
+        max(right - left, 420, *(text_width(title, 17) + 30 for title, _ in panes)), head + bottom - top
+    )
+    pitch = 1j * (size.imag + _PANE_GAP) if stacked else size.real + _PANE_GAP
+    whole = size + pitch * (len(panes) - 1)
+    width, foot = whole.real, whole.imag
+    scale = min(max(min(PAGE_WIDTH / width, PAGE_HEIGHT / (foot + 4 * _LEGEND_ROW)), _SCALES[0]), _SCALES[1])
+    text_size = max(NOTE_SIZE, 6 / scale)
     legend = _legend_places(legend_of([frame for _, frame in panes]), width, text_size)
-    foot = head + bottom - top
     height = foot + (legend[-1][1] + _LEGEND_ROW / 2 + 4 if legend else 0)
     with canvas(width * scale / 72, height * scale / 72) as figure:
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
         axes.set_axis_off()
         for number, (title, frame) in enumerate(panes):
-            Pen(axes, scale).text(number * pitch + 12, head / 2 + 3, title, 17, ha="left", weight="bold")
-            Pen(axes, scale, complex(number * pitch - left, head - top)).frame(scene, frame)
+            Pen(axes, scale, number * pitch).text(12, head / 2 + 3, title, 17, ha="left", weight="bold")
+            Pen(axes, scale, number * pitch + complex(-left, head - top)).frame(scene, frame)
         pen = Pen(axes, scale, foot * 1j)
         for x, y, text, sample in legend:
             if isinstance(sample, Stroke):

@@ -46,7 +46,7 @@ class Line(NamedTuple):
             strong = styles.EMPHASES[self.emphasis][1]
             stroke = stroke._replace(colour=strong.colour, width=strong.width)
         if self.frequency is not None and stroke.width:
-            stroke = stroke._replace(width=round(0.3 + 2.7 * self.frequency**2, 2))
+            stroke = stroke._replace(width=round(0.35 + 2.05 * self.frequency**2, 2))
         return stroke
 
 

@@ -6,8 +6,6 @@ which stretches the dense end, where graphs change fastest.
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from equidag.analysis import Analysis
 from equidag.independence.rule import matching_alpha, matching_c
 from equidag.output.chart import Axis
@@ -31,7 +29,7 @@ def c_of(analysis: Analysis, method: Method) -> float | None:
 
 def place_of(analysis: Analysis, method: Method) -> float:
     if (c := c_of(analysis, method)) is not None:
-        return float(np.sign(c - _COMPLETE) * abs(c - _COMPLETE) ** 0.5)
+        return (c - _COMPLETE) ** 0.5 if c > _COMPLETE else (c - _COMPLETE) / 20
     return (analysis.found(method).slack if method.kind == "order" else method.delta) or 0.0
 
 
