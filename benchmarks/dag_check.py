@@ -1,4 +1,4 @@
-"""How often the true DAG of a simulation is contradicted, at a stated rate of 5%, and a wrong one is caught."""
+"""How often a simulation's true DAG is contradicted, at a stated rate of 5%, and a wrong one is caught."""
 
 import argparse
 from collections.abc import Callable

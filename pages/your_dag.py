@@ -22,7 +22,7 @@ if not drawing.names:
     show_starts(analysis, is_empty=True)
     st.stop()
 
-lead = st.empty()
+lead = st.container(key="dag-lead").empty()
 with st.container():  # always there, so that a message does not rebuild the picture
     noted_for, notes = state.extras().get("dag-notes", ((), []))
     if notes and noted_for == drawing.edges:
@@ -36,18 +36,21 @@ with st.expander("Paste DAGitty text, or start again"):
 with st.expander("Export as DAGitty, DOT, GraphML, Tetrad or an edge list"):
     show_exports(analysis, drawing, exposure, outcome)
 
-st.subheader("Do the data agree?", anchor=False)
-answer = "Your DAG has not been checked against data."
-with st.container(), state.refusals():
-    if analysis.data is None:
-        st.markdown("Load data to test the arrows that you left out. The drawing is kept.")
-        st.page_link("pages/data.py", label="Go to the Data page →")
-    elif check := show_check(analysis, drawing):
-        answer = check_headline(check)
-lead.markdown(f"**{md(answer)}**")
+answer = None
+if analysis.data is not None:
+    st.subheader("Do the data agree?", anchor=False)
+    with st.container(), state.refusals():
+        if check := show_check(analysis, drawing):
+            answer = check_headline(check)
 
 st.subheader("What to adjust for", anchor=False)
 with st.container(), state.refusals():
-    show_question(analysis, drawing)
-if analysis.data is not None:
+    sets = show_question(analysis, drawing)
+    if analysis.data is None:
+        answer = sets or "Draw the arrows, then choose an exposure and an outcome below."
+lead.markdown(f"**{md(answer or 'Your DAG has not been checked against the data yet.')}**")
+
+if analysis.data is None:
+    st.page_link("pages/data.py", label="Next: load data, to test the arrows that you left out →")
+else:
     show_comparison_links(analysis)

@@ -39,6 +39,11 @@ def labels_of(analysis: Analysis, drawing: Drawing) -> dict[str, str]:
     return {name: labels.get(name, name) for name in drawing.names}
 
 
+def tiers_of(analysis: Analysis) -> Knowledge:
+    """Tiers place the nodes. Other knowledge would fold away or restyle what the user has drawn."""
+    return Knowledge(analysis.study.knowledge.restricted_to(analysis.labels).tiers)
+
+
 def show_editor(analysis: Analysis, drawing: Drawing, exposure: str | None, outcome: str | None) -> None:
     labels = labels_of(analysis, drawing)
     a, b = (name if name in labels else None for name in state.extras().get("dag-selected", (None, None)))
@@ -52,7 +57,7 @@ def show_editor(analysis: Analysis, drawing: Drawing, exposure: str | None, outc
             Graph(drawing.names, drawing.edges),
             key="your-dag",
             labels=labels,
-            knowledge=Knowledge(analysis.study.knowledge.restricted_to(labels).tiers),
+            knowledge=tiers_of(analysis),
             exposure=exposure,
             outcome=outcome,
             positions=drawing.positions,

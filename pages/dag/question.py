@@ -2,16 +2,21 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from equidag.analysis import Analysis
+from equidag.answer.advice import Advice
+from equidag.answer.sets import ValidSets
 from equidag.study import Drawing, Method
-from pages.common import state
-from pages.common.text import md
-from pages.dag.editor import labels_of
+from pages.common import jobs, state
+from pages.common.roles_view import show_roles
+from pages.common.sets_view import show_own_set, show_sets
+from pages.dag.editor import labels_of, tiers_of
 
 DRAWN = Method("drawn")
+VIEWS = ("Adjustment sets", "Each variable’s role", "Check a set of your own")
 
 
 def question_of(analysis: Analysis, drawing: Drawing) -> tuple[str | None, str | None]:
@@ -22,7 +27,8 @@ def question_of(analysis: Analysis, drawing: Drawing) -> tuple[str | None, str |
     return exposure, None if outcome == exposure else outcome
 
 
-def show_question(analysis: Analysis, drawing: Drawing) -> None:
+def show_question(analysis: Analysis, drawing: Drawing) -> str | None:
+    """With no data, returns the answer in a sentence for the page to lead with."""
     labels, study = labels_of(analysis, drawing), analysis.study
     exposure, outcome = question = question_of(analysis, drawing)
     roles = {"exposure": "Exposure (the possible cause)", "outcome": "Outcome (what it may affect)"}
@@ -37,13 +43,41 @@ def show_question(analysis: Analysis, drawing: Drawing) -> None:
         )
     if exposure is None or outcome is None:
         st.caption("Choose two different variables to see each other one's role, and the sets to adjust for.")
-        return
+        return None
     if {exposure, outcome} <= analysis.labels.keys() and question != (study.exposure, study.outcome):
-        st.caption(md("The other pages answer the question on the Knowledge page, which is not this one."))
+        st.caption("The other pages answer the question on the Knowledge page, which is not this one.")
+    key = analysis.graph_key(DRAWN), question
+    advice = analysis.memo.get(
+        "drawn advice",
+        key,
+        lambda: Advice(analysis.found(DRAWN), exposure, outcome, analysis.labels, tiers_of(analysis)),
+    )
+    view = st.segmented_control(
+        "Show", VIEWS, required=True, label_visibility="collapsed", **state.remember("dag-view", VIEWS[0])
+    )
+    positions = st.session_state.get("dag-drawn-at", drawing.positions)
+    if view == VIEWS[0]:
+        show_sets(advice, "dag-sets")
+    elif view == VIEWS[1]:
+        show_roles(advice, "dag-roles", positions=positions)
+    else:
+        show_own_set(advice, "dag-own", drawing.adjusted, partial(_choose, "adjusted"), positions=positions)
+    if analysis.data is not None:
+        return None
+    return jobs.background("dag-answer", advice, partial(_answer, advice), "Finding a set")
 
 
-def _choose(role: str, name: str | None) -> None:
-    state.update(drawing=replace(state.analysis().study.drawing or Drawing(), **{role: name}))
+def _answer(advice: Advice) -> str:
+    valid = ValidSets(advice)
+    sets, _ = valid.listing("minimal", 1)
+    if not any(sets):
+        return valid.summary()
+    effect = f"the effect of {advice.labels[advice.exposure]} on {advice.labels[advice.outcome]}"
+    return f"If your DAG is right, adjusting for {advice.named(sets[0], 10)} is enough for {effect}."
+
+
+def _choose(field: str, value: Any) -> None:
+    state.update(drawing=replace(state.analysis().study.drawing or Drawing(), **{field: value}))
 
 
 def show_comparison_links(analysis: Analysis) -> None:
