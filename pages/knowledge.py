@@ -1,6 +1,5 @@
 """What do I know already?"""
 
-import re
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -15,7 +14,7 @@ from equidag.graph.graph import ARROW, TAIL, Graph
 from equidag.knowledge import Knowledge
 from pages.common import state
 from pages.common.graph_view import show_graph
-from pages.common.text import md
+from pages.common.text import in_labels, md
 from pages.common.tier_board import show_board
 
 MOST_DRAWN = 40  # variables in the picture
@@ -35,17 +34,6 @@ def change(**changes: Any) -> None:
     if study.outcome != current.study.outcome:  # the model and follow-up time belonged to the old outcome
         study = replace(study, design=replace(study.design, model="auto", time=None))
     state.update(knowledge=study.knowledge, design=study.design, **question)
-
-
-def in_labels(message: str, labels: dict[str, str]) -> str:
-    """A refusal names columns, and this page shows their labels."""
-    return re.sub(
-        "“(.*?)”",
-        lambda name: (
-            f"“{labels[name[1]]}” ({name[1]})" if labels.get(name[1], name[1]) != name[1] else name[0]
-        ),
-        message,
-    )
 
 
 def summary(analysis: Analysis) -> str:

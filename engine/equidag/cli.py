@@ -3,27 +3,30 @@
 import argparse
 import io
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
-from equidag.errors import InputError
+from equidag.errors import InputError, quoted
 from equidag.paths import APP_HOME
 
 Result = TypeVar("Result")
 
+_READING = ("sheet", "separator", "decimal", "encoding", "header")
+_SEARCH = ("search", "alpha", "delta", "c", "measure", "missing", "colliders", "max_depth", "seed")
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = vars(_parser().parse_args(arguments))
-    command = options.pop("command")
-    if command is None:
+    options = _parser().parse_args(arguments)
+    if options.command is None:
         return start_app()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # a pipe on Windows cannot otherwise take δ
     try:
-        {"discover": discover_file, "run": run_study}[command](**options)  # type: ignore[operator]
+        {"discover": discover_file, "run": run_study}[options.command](options)
     except InputError as refusal:
         print(f"equidag: {refusal}", file=sys.stderr)
         return 2
@@ -42,55 +45,71 @@ def start_app() -> int:
     return streamlit(["run", str(APP_HOME / "app.py")], prog_name="streamlit")
 
 
-def discover_file(
-    file: Path,
-    columns: list[str] | None,
-    sheet: str | None,
-    gap: list[str],
-    categories: list[str],
-    tier: list[list[str]],
-    baseline: list[str],
-    require: list[tuple[str, str]],
-    forbid: list[tuple[str, str]],
-    format: str,
-    figure: Path | None,
-    cluster: str | None,
-    **search: Any,
-) -> None:
+def discover_file(options: argparse.Namespace) -> None:
     import equidag as ed
-    from equidag.errors import quoted
     from equidag.output.graph_formats import graph_text
 
-    knowledge = ed.Knowledge(tier, baseline, require, forbid)
-    table = ed.read_table(file, sheet=sheet, missing=gap, categories=categories)
-    if columns:
-        if absent := [name for name in columns if name not in table]:
-            raise InputError(f"“{file.name}” has no column {quoted(absent)}. It has {quoted(table.columns)}.")
-        table = table[[name for name in table if name in columns or name in knowledge.names]]
-    chosen = {name: value for name, value in search.items() if value is not None}
-    found = _watched(lambda: ed.discover(table, knowledge=knowledge, **chosen), cluster)
-    edges = found.graph.edges()
-    if format == "text":
-        for edge, disputed in zip(edges, found.graph.disputed, strict=True):
+    knowledge = ed.Knowledge(options.tier, options.baseline, options.require, options.forbid)
+    data = _read(options, knowledge.names)
+    search = {name: value for name in _SEARCH if (value := getattr(options, name)) is not None}
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # they are among the notes
+        found = _watched(lambda: ed.discover(data, knowledge=knowledge, **search), options.cluster)
+    graph = found.graph
+    if options.format == "text":
+        for edge, disputed in zip(graph.edges(), graph.disputed, strict=True):
             print(*edge, *["(disputed)"] * bool(disputed))
     else:
-        print(graph_text(found, format), end="")
-    counts = f"{len(edges):,} edges among {len(found.graph.names):,} variables, from {len(table):,} rows."
-    print(counts, *found.notes, sep="\n", file=sys.stderr)
-    if figure:
-        ed.save_figure(found, figure)
+        print(graph_text(found, options.format), end="")
+    print(
+        f"{len(graph.pairs):,} edges among {len(graph.names):,} variables.",
+        *found.notes,
+        sep="\n",
+        file=sys.stderr,
+    )
+    if options.figure:
+        ed.save_figure(found, options.figure)
 
 
-def run_study(
-    study: str, out: Path, data: list[Path], accept_changed_data: bool, cluster: str | None
-) -> None:
-    from equidag.open_study import locate_study
-    from equidag.output.bundle import write_bundle
+def _read(options: argparse.Namespace, needed: Sequence[str]) -> Any:
+    from equidag.data.guess import guess_columns
+    from equidag.data.matrix import as_covariance, looks_like_matrix
+    from equidag.data.read import read_table
 
-    analysis, folders = locate_study(study, data, accept_changed_data)
-    out.mkdir(parents=True, exist_ok=True)
-    report = _watched(lambda: write_bundle(analysis, out, folders), cluster)
-    print(*report.summary, f"The report is {out / 'report.html'}", sep="\n")
+    reading = {name: getattr(options, name) for name in _READING}
+    table = read_table(options.file, missing=options.gap, categories=options.categories, **reading)
+    if options.n is not None:
+        matrix = as_covariance(table, options.n)
+        names = matrix.names
+    elif looks_like_matrix(table):
+        raise InputError("This is a correlation or covariance matrix. Give the rows behind it with --n.")
+    else:
+        names = tuple(table.columns)
+    if absent := [name for name in options.columns if name not in names]:
+        raise InputError(f"The data have no column {quoted(absent)}. They have {quoted(names)}.")
+    asked = {*options.columns, *needed}
+    used = [name for name in names if name in asked or not options.columns]
+    if options.n is not None:
+        return matrix.select(used)
+    for name, guess in guess_columns(table[used]).items():
+        if guess.unfit and name not in asked:
+            used.remove(name)
+            print(f"Left out “{name}”: {guess.unfit}. To keep it, name it in --columns.", file=sys.stderr)
+        elif guess.variable.kind == "unordered" and table[name].dtype.kind in "iuf":
+            print(
+                f"“{name}” enters as a number. If it holds codes, name it in --categories.", file=sys.stderr
+            )
+    return table[used]
+
+
+def run_study(options: argparse.Namespace) -> None:
+    from equidag.report.bundle import write_report
+    from equidag.saved_study import locate_study
+
+    analysis, saved, folders = locate_study(options.study, options.data, options.accept_changed_data)
+    report = _watched(
+        lambda: write_report(analysis, saved, options.out, folders, options.stability), options.cluster
+    )
+    print(*report.section("Summary").parts, f"The report is {options.out / 'report.html'}", sep="\n")
 
 
 def _watched(compute: Callable[[], Result], cluster: str | None) -> Result:
@@ -142,6 +161,11 @@ def _parser() -> argparse.ArgumentParser:
     add = discover.add_argument_group("data").add_argument
     add("--columns", **names, help="use only these, and those that the knowledge names (default: all)")
     add("--sheet", help="of a workbook, or the table in an .RData file")
+    add("--separator", metavar="MARK")
+    add("--decimal", choices=[".", ","], metavar="MARK")
+    add("--encoding")
+    add("--header", type=int, metavar="LINE", help="the line with the names, from 1; 0 if there is none")
+    add("--n", type=int, help="the file is a correlation or covariance matrix of this many rows")
     add("--gap", **names | {"metavar": "CODE"}, help="values that stand for a gap, such as -99")
     add("--categories", **names, help="columns whose numbers are unordered codes")
     add("--missing", metavar="HOW", help="em (default), complete, pairwise, testwise or impute")
@@ -175,6 +199,9 @@ def _parser() -> argparse.ArgumentParser:
         help="data files or their folder, if not beside the study",
     )
     add("--accept-changed-data", action="store_true", help="run on files that differ from the saved ones")
+    add(
+        "--stability", action=argparse.BooleanOptionalAction, help="include the bootstrap (default: as saved)"
+    )
     for command in (discover, run):
         command.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler, which is sent the data")
     return parser

@@ -69,6 +69,12 @@ def started(kind: str, key: Hashable) -> bool:
     return key in state.workspace().jobs.get(kind, {})
 
 
+def finished(kind: str, key: Hashable) -> bool:
+    """Whether `background` would give this result at once."""
+    job = state.workspace().jobs.get(kind, {}).get(key)
+    return job is not None and job.done.is_set() and not job.cancelled and job.error is None
+
+
 @st.fragment(run_every=TICK)
 def _show_progress(kind: str, job: Job, title: str, limit_depth: DepthLimiter | None) -> None:
     if job.done.is_set() or job.cancelled:
@@ -107,9 +113,9 @@ def _time_text(job: Job) -> str:
         return ""
     # A search cannot know how many levels are to come, so it gives no forecast.
     if fraction < 0.03 or job.monitor.depth:
-        return f"{_duration(seconds)} so far"
-    return f"about {_duration(seconds * (1 - fraction) / fraction)} left"
+        return f"{duration(seconds)} so far"
+    return f"about {duration(seconds * (1 - fraction) / fraction)} left"
 
 
-def _duration(seconds: float) -> str:
+def duration(seconds: float) -> str:
     return f"{max(1, round(seconds))} s" if seconds < 90 else f"{round(seconds / 60)} min"

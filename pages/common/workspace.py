@@ -2,7 +2,6 @@
 
 import gc
 import threading
-import time
 from collections import deque
 from collections.abc import Hashable
 from dataclasses import replace
@@ -14,11 +13,10 @@ from equidag.analysis import Analysis
 from equidag.data.covariance import Covariance
 from equidag.errors import InputError
 from equidag.job import Job
-from equidag.study import Method, Study
+from equidag.study import Study
 from equidag.study_file import Saved
 
 UNDO_STEPS = 100
-SETTLED_SECONDS = 2.0  # a method that is left sooner was only passed on the way to another
 
 
 class Workspace:
@@ -32,17 +30,21 @@ class Workspace:
         self.jobs: dict[str, dict[Hashable, Job]] = {}  # by kind and key, the latest last
         self.lasting: set[str] = set()  # kinds of job that do not depend on the rows
         self.lock = threading.RLock()
-        self._chosen_at: dict[Method, float] = {}
 
     def load(self, data: pd.DataFrame | Covariance | None, study: Study) -> None:
         with self.lock:
             for kind in self.jobs.keys() - self.lasting:
                 for job in self.jobs.pop(kind).values():
                     job.cancel()
+            old = self.analysis.study
             self.analysis, self.waiting = Analysis(study, data), None
-            self.past.clear()
+            if old.source == study.source and old != study:
+                self.past.append(old)
+            elif old.source != study.source:
+                self.past.clear()
+                if old.source.files:  # Undo does not reach past a change of data; the Data page does
+                    self.extras["earlier study"] = old, self.extras.get("files", {})
             self.future.clear()
-            self._chosen_at = dict.fromkeys((study.main, study.other), time.monotonic())
 
     def saved(self) -> Saved:
         chosen = {key: self.extras.get(key) for key in sorted(self.remembered)}
@@ -71,13 +73,22 @@ class Workspace:
                 self._adopt(self.future.pop())
 
     def _adopt(self, study: Study) -> None:
-        before, now = self.analysis, time.monotonic()
-        # What was seen stays seen: undoing a choice does not take it off the record.
-        left = [method for method in self._chosen_at if method not in (study.main, study.other)]
-        settled = [method for method in left if now - self._chosen_at[method] >= SETTLED_SECONDS]
-        explored = dict.fromkeys((*before.study.explored, *study.explored, *settled))
-        self._chosen_at = {method: self._chosen_at.get(method, now) for method in (study.main, study.other)}
-        self.analysis = before.with_study(replace(study, explored=tuple(explored)))
+        # What was tried stays on the record, even when it is undone.
+        before, old = self.analysis, self.analysis.study
+        methods = (*old.explored, *study.explored)
+        if (old.main, old.other) != (study.main, study.other):
+            methods += (old.main, old.other, study.main, study.other)
+        settings = (
+            *old.explored_settings,
+            *[old.settings] * (old.settings != study.settings),
+        )
+        self.analysis = before.with_study(
+            replace(
+                study,
+                explored=tuple(dict.fromkeys(methods)),
+                explored_settings=tuple(dict.fromkeys(settings)),
+            )
+        )
         outdated = _keys(before) - _keys(self.analysis)
         for jobs in self.jobs.values():
             for key, job in list(jobs.items()):
@@ -126,8 +137,8 @@ def release(browser: str) -> None:
         return
     saved = space.waiting if space.analysis.study == Study() else space.saved()
     space.lasting.clear()
-    space.extras.clear()
     space.load(None, Study())
+    space.extras.clear()
     if saved is not None:
         _workspaces[browser] = Workspace(waiting=saved)
     gc.collect()

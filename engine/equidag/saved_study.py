@@ -1,13 +1,14 @@
 """A saved study or an example, together with its rows, for the command line and for scripts."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from equidag.analysis import Analysis
 from equidag.data.load import load_source
 from equidag.errors import InputError, quoted
 from equidag.examples import EXAMPLES, load_example
-from equidag.study_file import has_rows, match_files, read_study, with_other_files
+from equidag.study_file import Saved, has_rows, match_files, read_study, with_other_files
 
 
 def open_study(
@@ -19,8 +20,8 @@ def open_study(
 
 def locate_study(
     study: str | Path, data: Sequence[str | Path] = (), accept_changed_data: bool = False
-) -> tuple[Analysis, list[Path]]:
-    """Also returns the folders in which the data files were found."""
+) -> tuple[Analysis, Saved, list[Path]]:
+    """Also returns all that was saved, and the folders in which the data files were found."""
     path = Path(study)
     if not path.is_file():
         names = [name for name in EXAMPLES if name == str(study) or name.startswith(f"{study}_")]
@@ -29,7 +30,7 @@ def locate_study(
                 f"“{study}” is neither a file nor an example. The examples are {quoted(EXAMPLES)}."
             )
         rows, example = load_example(str(study) if study in names else names[0])
-        return Analysis(example, rows), []
+        return Analysis(example, rows), Saved(example), []
 
     saved = read_study(path.read_bytes(), path.name)
     chosen, source = saved.study, saved.study.source
@@ -59,4 +60,5 @@ def locate_study(
             )
         raise InputError(f"The study needs the data file {needed}. Put it beside the study, or give --data.")
     folders = list(dict.fromkeys(found.resolve().parent for found in paths.values()))
-    return Analysis(chosen, load_source(chosen.source, contents) if has_rows(chosen) else None), folders
+    table = load_source(chosen.source, contents) if has_rows(chosen) else None
+    return Analysis(chosen, table), replace(saved, study=chosen), folders

@@ -1,0 +1,104 @@
+"""What was assumed rather than found, and what else was tried."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+import pandas as pd
+
+from equidag.analysis import Analysis
+from equidag.answer.rows import effect_rows
+from equidag.answer.summary import method_title
+from equidag.answer.units import units_of
+from equidag.errors import InputError
+from equidag.graph.graph import ARROW
+from equidag.output.graph_words import edge_text
+from equidag.output.routes import Pair
+from equidag.output.scene import Line, edge_count, lines_of
+from equidag.report.document import Part, Table
+from equidag.report.methods import methods_of
+from equidag.study import Method
+
+MOST_EXPLORED = 40
+_BASES = {
+    "assumed": "Assumed, not tested",
+    "given": "Part of the given graph",
+    "known": "Edge found; direction assumed",
+    "found": "Edge and direction found",
+    "open": "Edge found; direction unknown",
+    "disputed": "Edge found; direction disputed",
+}
+
+
+def _basis(analysis: Analysis, method: Method, pair: Pair, line: Line) -> str:
+    if method.kind in ("drawn", "truth"):
+        return "given"
+    if line.kind in ("assumed", "disputed"):
+        return line.kind
+    if not (analysis.knowledge.allows(*pair) and analysis.knowledge.allows(*pair[::-1])):
+        return "known"
+    return "found" if ARROW in line.marks else "open"
+
+
+def arrows(analysis: Analysis) -> Iterator[Part]:
+    methods, rows = methods_of(analysis), []
+    for method in methods:
+        lines = lines_of(analysis.found(method).graph.without_baseline())
+        bases = {pair: _basis(analysis, method, pair, line) for pair, line in lines.items()}
+        rows += [
+            (method_title(analysis, method), text, edge_text(pair, lines[pair], analysis.labels))
+            for basis, text in _BASES.items()
+            for pair in lines
+            if bases[pair] == basis
+        ]
+    edges = pd.DataFrame(rows, columns=["Graph", "Basis", "Edge"])
+    grouped = edges.groupby(["Graph", "Basis"], sort=False)["Edge"].agg(Count="size", Edges="; ".join)
+    caption = (
+        "Which arrows were assumed, which were found and which are disputed. An edge is “found” when no "
+        "test removed it, which does not show that it is real. Directions found within a tier are weak "
+        "evidence. A direction is disputed when the data point both ways."
+    )
+    yield Table("edges", caption, grouped.reset_index(), edges)
+    if not (edges["Basis"] == _BASES["disputed"]).any():
+        yield "No direction is disputed."
+
+
+def explored(analysis: Analysis) -> Iterator[Part]:
+    study = analysis.study
+    tried = {_choice(method): method for method in (study.main, study.other, *study.explored)}
+    rows = [_outcome(analysis, method) for method in list(tried.values())[:MOST_EXPLORED]]
+    uses = ["Main result", "Comparison"][: len(methods_of(analysis))]
+    table = pd.DataFrame(rows, columns=["Method", "Edges", "Estimate"])
+    table.insert(1, "Use", uses + ["Explored"] * (len(rows) - len(uses)))
+    caption = (
+        "Each method and threshold that was chosen at some point, with its result under the final settings. "
+        "Dragging a slider also shows the values in between. Earlier choices of variables, knowledge and "
+        "outcome model are not recorded."
+    )
+    caption += f" {len(tried) - len(rows)} more are listed in study.toml." * (len(tried) > len(rows))
+    yield Table("explored", caption, table if analysis.has_question else table.drop(columns="Estimate"))
+    final = asdict(study.settings)
+    changes = dict.fromkeys(
+        f"{name.replace('_', ' ')} = {'default' if value is None else value}"
+        for settings in study.explored_settings
+        for name, value in asdict(settings).items()
+        if value != final[name]
+    )
+    if changes:
+        yield f"Other settings that were tried and left: {'; '.join(changes)}."
+
+
+def _choice(method: Method) -> tuple[object, ...]:
+    """Without the thresholds that it keeps for other kinds."""
+    own = {"pc": (method.alpha,), "epc": (method.delta, method.delta or method.c), "order": (method.slack,)}
+    return method.kind, *own.get(method.kind, ())
+
+
+def _outcome(analysis: Analysis, method: Method) -> tuple[str, str, str]:
+    try:
+        edges, estimate = str(edge_count(analysis.found(method))), ""
+        if analysis.has_question:
+            rows = effect_rows(analysis, method)
+            estimate = units_of(analysis).of_rows(rows) if rows["identified"].all() else "not identified"
+        return method_title(analysis, method), edges, estimate
+    except InputError:
+        return analysis.method_name(method), "", "does not apply under the final settings"

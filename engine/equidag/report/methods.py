@@ -1,0 +1,228 @@
+"""The methods section, written from the settings that were used."""
+
+from collections.abc import Iterator
+from importlib.metadata import version
+
+import pandas as pd
+
+from equidag.analysis import Analysis
+from equidag.answer.rows import effect_rows
+from equidag.answer.summary import method_title, model_sentence
+from equidag.answer.units import listed
+from equidag.data.describe import preparation_text
+from equidag.examples import CREDITS
+from equidag.independence.imputation import IMPUTATIONS
+from equidag.independence.learners import FOLDS
+from equidag.independence.missing import ROWS_PER_EM_COLUMN
+from equidag.independence.rule import matching_alpha
+from equidag.search.order import EXACT_UP_TO
+from equidag.study import Method
+
+_COLLIDERS = {
+    "majority": "by the majority rule (Colombo and Maathuis 2014)",
+    "conservative": "by the conservative rule (Ramsey et al. 2006)",
+    "single": "from the separating set of each pair",
+}
+_GAPS = {
+    "em": "Rows with missing values were kept: correlations were estimated by the EM algorithm, and each "
+    "test took as its sample size the number of rows complete on its variables.",
+    "complete": "The search used only the rows with no missing value.",
+    "pairwise": "Correlations used pairwise-complete rows with the full sample size, as in Malinsky 2024, "
+    "which overstates the evidence.",
+    "testwise": "Each test used the rows that were complete on its variables (Witte et al. 2022).",
+    "impute": f"Missing values were imputed {IMPUTATIONS} times from a joint normal model, and tests were "
+    "pooled by Rubin's rules (Witte et al. 2022).",
+}
+
+
+def methods_of(analysis: Analysis) -> list[Method]:
+    """The main method, and the one that it is compared with unless that is the same."""
+    main, other = analysis.study.main, analysis.study.other
+    return [main] if method_title(analysis, main) == method_title(analysis, other) else [main, other]
+
+
+def methods_paragraphs(analysis: Analysis, resample: bool) -> list[str]:
+    """The data and knowledge; the graphs; the effects."""
+    study = analysis.study
+    data = [preparation_text(study.preparation, analysis.prepared), *_knowledge(analysis)]
+    if study.source.example in CREDITS:
+        data.insert(0, f"Data source: {CREDITS[study.source.example]}")
+    software = f"All analyses used Equidag {version('equidag')}."
+    effects = [*_effects(analysis), *_robustness(analysis, resample), software]
+    return [" ".join(sentences) for sentences in (data, _graphs(analysis), effects)]
+
+
+def _knowledge(analysis: Analysis) -> Iterator[str]:
+    study, labels = analysis.study, analysis.labels
+    known = study.knowledge.restricted_to(labels)
+    if analysis.has_question:
+        exposure, outcome = labels[str(study.exposure)], labels[str(study.outcome)]
+        yield f"The exposure was {exposure} and the outcome was {outcome}, assumed not to cause it."
+    if len(tiers := [tier for tier in known.tiers if tier]) > 1:
+        order = "; ".join(f"({number}) {listed(tier, labels)}" for number, tier in enumerate(tiers, 1))
+        yield (
+            f"Variables were placed in {len(tiers)} tiers by time order, and no arrow was allowed from a "
+            f"later tier to an earlier one (Andrews et al. 2021): {order}."
+        )
+        if free := [name for name in labels if name not in known.tier_of]:
+            yield f"No time was assumed for {listed(free, labels)}."
+    else:
+        yield "No time order was assumed" + (" otherwise." if analysis.has_question else ".")
+    if known.baseline:
+        yield f"Every test and every estimate was adjusted for {listed(known.baseline, labels)}."
+    for arrows, kind in ((known.required, "Assumed without a test"), (known.forbidden, "Ruled out")):
+        if arrows:
+            yield f"{kind}: {listed((f'{labels[a]} → {labels[b]}' for a, b in arrows), {})}."
+
+
+def _graphs(analysis: Analysis) -> Iterator[str]:
+    methods, settings = methods_of(analysis), analysis.study.settings
+    for number, method in enumerate(methods):
+        lead = "For comparison, a second graph was" if number else "The causal graph was"
+        yield f"{lead} {_origin(analysis, method, again=number > 0 and methods[0].kind in ('pc', 'epc'))}"
+    kinds = {method.kind for method in methods}
+    if kinds & {"pc", "epc"}:
+        yield from _measure(analysis)
+        if settings.max_depth is not None:
+            yield f"Conditioning sets held at most {settings.max_depth} variables, beside any baseline."
+        colliders = _COLLIDERS[settings.colliders or ("single" if settings.hidden_causes else "majority")]
+        rules = "Zhang's rules (Zhang 2008)" if settings.hidden_causes else "Meek's rules (Meek 1995)"
+        yield f"Colliders were identified {colliders}, and further edges were directed by {rules}."
+        yield "Arrows that conflicted or formed a cycle were withdrawn, and their edges left undirected."
+    if kinds & {"pc", "epc", "order"}:
+        yield from _gaps(analysis)
+
+
+def _origin(analysis: Analysis, method: Method, again: bool) -> str:
+    if method.kind == "drawn":
+        return "specified by the investigators."
+    if method.kind == "truth":
+        return "the one from which the data were simulated."
+    if method.kind == "order":
+        exact = len(analysis.measure.names) <= EXACT_UP_TO
+        search = "searched exactly" if exact else "searched locally (after Andrews et al. 2023)"
+        return (
+            f"estimated by scoring orderings of the variables, {search}, by the BIC of linear models. "
+            f"Graphs within {analysis.found(method).slack:.3g} of the best score were kept; this set is a "
+            "heuristic, and not a confidence set."
+        )
+    if again:
+        search = "the same algorithm"
+    elif analysis.study.settings.hidden_causes:
+        search = "the FCI algorithm (Spirtes et al. 2000), which allows for unmeasured common causes,"
+    else:
+        search = "the PC-stable algorithm (Spirtes et al. 2000; Colombo and Maathuis 2014)"
+    if method.kind == "pc":
+        return (
+            f"estimated by {search} with significance tests: an edge was removed when a conditional "
+            f"association was not significant at α = {method.alpha:.3g}."
+        )
+    rule = analysis.rule(method)
+    margin = analysis.threshold_text(method)
+    if method.delta is None and rule.delta is not None:
+        margin += f" ({method.c:.3g}/√n, n = {analysis.measure.n:,})"
+    text = (
+        f"estimated by {search} with equivalence tests ({analysis.method_name(method)}; Malinsky 2024): an "
+        f"edge was removed only when a conditional association was shown, at level {rule.alpha:g}, to be "
+        f"smaller than {margin}."
+    )
+    if method.delta is None and analysis.study.settings.measure == "correlation":
+        alpha = matching_alpha(method.c, rule.alpha)
+        text += f" This nearly equals significance testing at α = {alpha:.2g}." * (alpha < 1)
+    return text
+
+
+def _measure(analysis: Analysis) -> Iterator[str]:
+    study, settings = analysis.study, analysis.study.settings
+    learner = {"splines": "additive splines", "trees": "additive splines and boosted trees"}[settings.learner]
+    covariance = (
+        f"the scaled expected conditional covariance (Shah and Peters 2020), from {FOLDS}-fold cross-fitted "
+        f"{learner}"
+    )
+    if settings.measure == "covariance":
+        yield f"Association was measured by {covariance}."
+    elif settings.measure == "odds_ratio":
+        yield (
+            "Association was measured by a doubly robust conditional log odds ratio (Tchetgen Tchetgen et "
+            f"al. 2010) and, for two continuous variables, by {covariance}."
+        )
+    else:
+        ratio = ", or by a likelihood-ratio statistic for unordered categories"
+        unordered = "unordered" in analysis.prepared.kinds.values()
+        yield f"Association was measured by partial correlation with Fisher's z{ratio * unordered}."
+    if study.design.model == "survival":
+        yield "The censored outcome entered the search as the martingale residual of a null Cox model."
+
+
+def _gaps(analysis: Analysis) -> Iterator[str]:
+    settings, table = analysis.study.settings, analysis.prepared.searched
+    if not isinstance(table, pd.DataFrame) or not table.isna().any(axis=None):
+        return
+    sizes, kinds = analysis.prepared.levels, analysis.prepared.kinds
+    columns = sum(len(sizes[name]) - 1 if kind == "unordered" else 1 for name, kind in kinds.items())
+    if settings.measure != "correlation" and settings.missing != "complete":
+        yield _GAPS["testwise"]
+    elif settings.missing == "em" and len(table) < ROWS_PER_EM_COLUMN * columns:
+        yield _GAPS["em"].replace("by the EM algorithm", "from pairwise-complete rows")
+    else:
+        yield _GAPS[settings.missing]
+
+
+def _effects(analysis: Analysis) -> Iterator[str]:
+    if not analysis.has_question:
+        return
+    study = analysis.study
+    graph = analysis.found(study.main).graph
+    if graph.is_pag:
+        yield (
+            "The total effect was estimated with a set that met the generalised adjustment criterion "
+            "(Perković et al. 2018) where one existed, and otherwise with the sets that were valid in some "
+            "of the possible graphs (Malinsky and Spirtes 2017)."
+        )
+    else:
+        yield (
+            "The total effect was estimated with adjustment for each set of parents of the exposure that the "
+            "graph allowed (IDA; Maathuis et al. 2009; Perković et al. 2017)"
+            + ", each replaced by its optimal set where possible (Henckel et al. 2022)"
+            * (study.design.sets == "optimal")
+            + "."
+        )
+    if not effect_rows(analysis, study.main).attrs["every_set"]:
+        yield "The sets were too many to fit, so the extremes were searched for, and the range may be wider."
+    yield "The range of estimates is reported beside the range that the background knowledge alone allows."
+    yield model_sentence(analysis)
+
+
+def _robustness(analysis: Analysis, resample: bool) -> Iterator[str]:
+    study = analysis.study
+    if study.main.kind in ("pc", "epc", "order"):
+        yield "The search was repeated over a range of thresholds."
+    if resample:
+        units = "clusters" if study.design.cluster else "rows"
+        yield (
+            f"Stability was assessed by repeating the whole analysis on {study.settings.bootstrap_runs:,} "
+            f"bootstrap resamples of the {units} (seed {study.settings.seed})."
+        )
+
+
+def assumptions(analysis: Analysis) -> list[str]:
+    study, settings = analysis.study, analysis.study.settings
+    searched, hidden = study.main.kind in ("pc", "epc", "order"), analysis.found(study.main).graph.is_pag
+    table = analysis.prepared.table
+    gaps = isinstance(table, pd.DataFrame) and bool(table.isna().any(axis=None))
+    asked, linear = analysis.has_question, settings.measure == "correlation"
+    stated = [
+        (searched, "The time order, baseline and single arrows are right. They were imposed, not tested."),
+        (not searched, "The given graph is right, above all in the arrows that it leaves out."),
+        (searched and not hidden, "No unmeasured variable causes two of those used. No test can confirm it."),
+        (True, "There is no feedback: no variable causes itself through others."),
+        (searched, "Effects do not cancel along different paths. Where they do, a true edge is dropped."),
+        (searched and linear, "Associations are near enough to linear for partial correlation to find them."),
+        (True, "Selection into the data does not link the variables, and measurement error is small."),
+        (searched, "Rows are independent, as far as the search is concerned."),
+        (gaps, "Values are missing at random. For estimates from complete rows, gaps ignore the outcome."),
+        (asked, "The outcome model has the right form."),
+        (asked, "The exposure stands for a well-defined change, which is possible at all covariate values."),
+        (asked and searched, "Each set's 95% interval takes the graph as known."),
+    ]
+    return [text for applies, text in stated if applies]

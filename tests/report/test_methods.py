@@ -1,0 +1,75 @@
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from equidag.analysis import Analysis
+from equidag.data.covariance import Covariance
+from equidag.data.recipe import Preparation, Variable
+from equidag.examples import load_example
+from equidag.knowledge import Knowledge
+from equidag.report.as_html import html_bytes
+from equidag.report.contents import outline_of, report_of
+from equidag.report.references import REFERENCES
+from equidag.study import Drawing, Method, Settings, Study
+
+DATA, STUDY = load_example("nhefs_weight")
+NAMES = ("age", "wt71", "qsmk", "wt82_71")
+DATA = DATA.assign(wt71=DATA["wt71"].mask(DATA.index % 9 == 0))
+STUDY = replace(
+    STUDY,
+    preparation=replace(
+        STUDY.preparation, variables=tuple(STUDY.preparation.settings[name] for name in NAMES)
+    ),
+)
+DRAWING = Drawing(NAMES, (("age", "-->", "qsmk"), ("age", "-->", "wt82_71"), ("qsmk", "-->", "wt82_71")))
+
+
+@pytest.mark.parametrize(
+    ("changes", "said", "unsaid"),
+    [
+        (
+            {},
+            ["PC-stable", "(2/√n, n = 1,", "α = 0.05", "majority rule", "EM algorithm", "IDA", "HC3"],
+            ["FCI"],
+        ),
+        (
+            {"main": Method("pc", 0.2), "other": Method("pc", 0.2)},
+            ["α = 0.2."],
+            ["Malinsky", "For comparison"],
+        ),
+        ({"main": Method(delta=0.08)}, ["smaller than δ = 0.08."], ["√n"]),
+        ({"main": Method("order")}, ["BIC", "heuristic", "PC-stable"], ["same algorithm"]),
+        ({"main": Method("drawn"), "drawing": DRAWING}, ["specified by the investigators"], ["thresholds"]),
+        ({"settings": Settings(hidden_causes=True)}, ["FCI", "Zhang 2008", "separating set"], ["Meek"]),
+        ({"settings": Settings(missing="testwise", max_depth=1)}, ["Witte", "at most 1 "], ["EM algorithm"]),
+        (
+            {"settings": Settings("covariance", colliders="conservative")},
+            ["Shah", "Ramsey"],
+            ["Fisher", "EM "],
+        ),
+        (
+            {"knowledge": Knowledge(baseline=["age"])},
+            ["estimate was adjusted for Age", "No time order"],
+            ["tiers"],
+        ),
+        ({"exposure": None}, ["4 tiers"], ["IDA", "exposure"]),
+    ],
+)
+def test_the_methods_follow_the_settings(changes, said, unsaid):
+    report = outline_of(Analysis(replace(STUDY, **changes), DATA), resample=False)
+    text = " ".join(report.section("Methods").parts)
+    assert [phrase for phrase in said if phrase not in text] == []
+    assert [phrase for phrase in [*unsaid, "bootstrap"] if phrase in text] == []
+    # Each year in the text belongs to a listed reference, and each reference is cited.
+    cited = [citation for citation in REFERENCES if citation in text]
+    assert report.section("References").parts == [[REFERENCES[citation] for citation in cited]]
+    assert not re.search(r" (19|20)\d\d[);,]", re.sub("|".join(cited), "", text.partition("The causal")[2]))
+
+
+def test_a_matrix_gets_a_report_without_what_needs_rows():
+    matrix = Covariance(0.5 ** abs(np.subtract.outer(range(3), range(3))), 500, list("abc"))
+    study = Study(preparation=Preparation(tuple(map(Variable, "abc"))), exposure="a", outcome="c")
+    html = html_bytes(report_of(Analysis(study, matrix), resample=False)).decode()
+    assert "Table 1 needs the rows" in html and "classical intervals" in html and "Stability" not in html
