@@ -131,5 +131,6 @@ if shown is not None:
     )
     with st.container(), state.refusals():
         VIEWS[view](shown)
-    for note in shown.notes:
-        st.caption(f"Note: {md(note)}")
+    if shown.notes:
+        with st.expander(f"Notes on this search ({len(shown.notes)})"):
+            st.markdown("\n".join(f"- {md(note)}" for note in shown.notes))

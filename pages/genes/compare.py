@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from equidag.graph.graph import Graph
 from equidag.networks.examples import GENE_EXAMPLES
-from equidag.networks.hubs import comparison, shared_edges, surroundings
+from equidag.networks.hubs import comparison, shared_edges, surroundings, undirected
 from equidag.networks.network import METHOD_NAMES, NetworkMethod
 from equidag.networks.overlap import ALPHAS, overlap, reference_of
 from equidag.output.network_charts import degree_chart, overlap_chart
@@ -19,7 +18,7 @@ from pages.genes import choices
 from pages.genes.views import Shown, choose_gene
 
 QUICK_PC = 1000  # genes up to which PC-stable runs unasked
-MOST_DRAWN = 16
+MOST_DRAWN = 18
 
 
 def _with_pc(shown: Shown) -> bool:
@@ -56,9 +55,9 @@ def show_methods(shown: Shown) -> None:
 
     gene = choose_gene(shown, "Compare around a gene")
     near, hidden = surroundings(list(graphs.values()), gene, network.measure(settings), most=MOST_DRAWN)
-    parts = {name: graph.subgraph(near) for name, graph in graphs.items()}
+    parts = {name: undirected(graph.names, graph.pairs).subgraph(near) for name, graph in graphs.items()}
     pairs = np.unique(np.concatenate([part.pairs for part in parts.values()]), axis=0)
-    union = Graph.from_arrays(parts["PenPC"].names, pairs, np.zeros(pairs.shape, np.int8))
+    union = undirected(parts["PenPC"].names, pairs)
     positions = single_graph(union)[0].layout.positions
     for number, (column, (name, part)) in enumerate(zip(st.columns(len(parts)), parts.items(), strict=True)):
         with column:
@@ -84,9 +83,10 @@ def _known_edges(source: str) -> pd.DataFrame | None:
 def show_reference(shown: Shown) -> None:
     network, settings, upload = shown.network, shown.settings, choices.uploads().get("reference")
     result = st.container()
-    choices.show_uploader(
-        "reference", "A list of known edges, such as protein interactions: two columns of gene names"
-    )
+    with st.container(width=640):
+        choices.show_uploader(
+            "reference", "Your list of known edges, such as protein interactions: two columns of gene names"
+        )
     with result:
         edges = _known_edges(settings.source)
         if edges is None:

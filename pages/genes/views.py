@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from equidag.graph.graph import Graph
-from equidag.networks.hubs import hubs, neighbours, surroundings
+from equidag.networks.hubs import hubs, neighbours, surroundings, undirected
 from equidag.networks.ida import effects_from, effects_on
 from equidag.networks.network import Network, methods_text
 from equidag.networks.settings import NetworkSettings
@@ -40,7 +40,18 @@ class Shown:
     def of(cls, network: Network, data_key: Hashable, settings: NetworkSettings) -> "Shown":
         found = network.found(settings)
         graph = found.graph.without_baseline()
-        return cls(network, data_key, settings, graph, hubs(graph), found.notes)
+        disputed = (
+            f"{graph.disputed.sum():,} of the edges are left undirected because the tests point both ways. "
+            "Hidden common causes, such as cell type, often do that."
+        )
+        return cls(
+            network,
+            data_key,
+            settings,
+            graph,
+            hubs(graph),
+            [disputed] * bool(graph.disputed.any()) + found.notes,
+        )
 
     @property
     def key(self) -> Hashable:
@@ -103,6 +114,9 @@ def show_gene(shown: Shown) -> None:
             horizontal=True,
             **state.remember("network-steps", 1),
         )
+        # On real expression data most directions are disputed, and would only clutter the picture.
+        settled = 4 * shown.graph.disputed.sum() <= len(shown.graph.pairs)
+        directed = st.toggle("Directions", **state.remember("network-directions", bool(settled)))
     near, hidden = surroundings([shown.graph], gene, measure, steps)
 
     def follow(clicks: Clicks) -> None:
@@ -116,8 +130,9 @@ def show_gene(shown: Shown) -> None:
         with picture:
             if state.extras().get("network-drawn") != near:  # moves belong to one picture
                 state.extras().update({"network-drawn": near, "moved-neighbourhood": ()})
+            part = shown.graph.subgraph(near)
             show_graph(
-                shown.graph.subgraph(near),
+                part if directed else undirected(part.names, part.pairs),
                 key="neighbourhood",
                 marked=[gene],
                 selected=[],
@@ -178,9 +193,9 @@ def show_effects(shown: Shown) -> None:
         "smallest": number("effect nearest to zero"),
         "lowest": number(),
         "highest": number(),
-        "sets": st.column_config.NumberColumn(
-            "possible values",
-            help="0 if there are too many to list, or other genes determine the cause exactly.",
+        "sets": "possible values",
+        "complete": st.column_config.CheckboxColumn(
+            "all were tried", help="If not, there were too many, and the true range may be somewhat wider."
         ),
         "path": st.column_config.CheckboxColumn(
             "path in the graph",

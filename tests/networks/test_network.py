@@ -5,8 +5,9 @@ import pytest
 import equidag as ed
 from equidag.effects.ida import parent_sets
 from equidag.independence.choose import measure_of
+from equidag.networks import ida
 from equidag.networks.genes import Genes
-from equidag.networks.hubs import comparison, hubs, neighbours, surroundings
+from equidag.networks.hubs import comparison, hubs, neighbours, surroundings, undirected
 from equidag.networks.ida import effects_from, effects_on
 from equidag.networks.network import Network, methods_text
 from equidag.networks.overlap import ALPHAS, overlap, reference_of
@@ -16,7 +17,7 @@ from equidag.output.network_charts import bic_chart, degree_chart, overlap_chart
 from equidag.search.discovery import Discovery
 from equidag.search.neighbourhoods import solution_paths
 from equidag.search.penpc import regression_moments
-from equidag.simulate.generators import erdos_renyi
+from equidag.simulate.generators import dense, erdos_renyi
 from equidag.simulate.scale_free import barabasi_albert
 from tests.shared import cases, graph_from
 
@@ -96,3 +97,22 @@ def test_from_a_table_to_charts(settings):
         bic_chart("X71", paths),
     )
     assert all(b"<svg" in chart_bytes(chart, "svg") for chart in charts)
+
+
+def test_too_many_parent_sets_are_sampled_and_flagged(monkeypatch):
+    model = dense(8, 7, 0)
+    table = model.sample(200, 0)
+    found = Discovery(undirected(model.names, model.pairs), "pc", measure=measure_of(table))
+    exact = effects_from(found, "X4").set_index("variable")
+    monkeypatch.setattr(ida, "MOST_SETS", 32)
+    sampled = effects_from(found, "X4").set_index("variable").loc[exact.index]
+    assert exact.complete.all() and set(exact.sets) == {128}
+    assert not sampled.complete.any() and set(sampled.sets) == {32}
+    assert (exact.lowest <= sampled.lowest + 1e-12).all() and (sampled.highest <= exact.highest + 1e-12).all()
+
+
+def test_a_copied_gene_has_no_effect_of_its_own():
+    table = erdos_renyi(30, 0.05, 0).sample(20, 0).assign(copy=lambda table: table.X1)
+    found = Discovery(ed.Graph(table.columns, [("X1", "-->", "copy")]), "pc", measure=measure_of(table))
+    last = effects_on(found, "X9").iloc[-1]
+    assert last.variable == "copy" and np.isnan(last.smallest) and not last.complete

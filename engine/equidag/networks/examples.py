@@ -36,7 +36,7 @@ GENE_EXAMPLES = {
     "sachs": GeneExample(
         "Cell signalling",
         "11 molecules in 7,466 cells, with a reference network.",
-        "Sachs et al. (2005), from the cdt package (MIT licence). The cells come from several experiments.",
-        NetworkSettings("sachs"),
+        "Sachs et al. (2005), from the cdt package (MIT licence). Its 11 “genes” are proteins and lipids.",
+        NetworkSettings("sachs", covariates=("experiment",)),
     ),
 }

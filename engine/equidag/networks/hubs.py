@@ -14,6 +14,10 @@ def degrees(graph: Graph) -> np.ndarray:
     return np.bincount(graph.pairs.ravel(), minlength=len(graph.names))
 
 
+def undirected(names: Sequence[str], pairs: np.ndarray) -> Graph:
+    return Graph.from_arrays(names, pairs, np.zeros(pairs.shape, np.int8))
+
+
 def hubs(found: Discovery | Graph) -> pd.DataFrame:
     """Every gene with the number of its edges of each kind, the best connected first."""
     graph = graph_of(found).without_baseline()

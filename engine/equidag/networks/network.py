@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-import numpy as np
-
 from equidag import progress
 from equidag.graph.graph import Graph
 from equidag.independence.choose import measure_of
 from equidag.independence.correlation import PartialCorrelation
 from equidag.memo import Memo
 from equidag.networks.genes import Genes
+from equidag.networks.hubs import undirected
 from equidag.networks.settings import NetworkSettings
 from equidag.search.discover import discover
 from equidag.search.discovery import Discovery
@@ -40,8 +39,7 @@ class Network:
     def found(self, settings: NetworkSettings, method: NetworkMethod = "penpc") -> Discovery:
         measure, knowledge = self.measure(settings), self.genes.knowledge
         if method == "step 1":
-            pairs = step_one(measure, settings.penalty)
-            return Discovery(Graph.from_arrays(measure.names, pairs, np.zeros(pairs.shape, np.int8)), "penpc")
+            return Discovery(undirected(measure.names, step_one(measure, settings.penalty)), "penpc")
         alpha = settings.alpha if settings.c is None else EQUIVALENCE_LEVEL
         options: dict = (
             {"max_depth": settings.pc_depth, "colliders": "single"}

@@ -23,7 +23,7 @@ class NetworkSettings:
     candidates: Literal["adaptive", "paper"] = "adaptive"
     alpha: float = 0.01
     c: float | None = None  # if set, the equivalence rule with δ = C/√n replaces α
-    pc_depth: int = 2  # the largest conditioning set of the PC-stable that is run for comparison
+    pc_depth: int = 3  # the largest conditioning set of the PC-stable that is run for comparison
 
     @property
     def preparation(self) -> "NetworkSettings":

@@ -36,16 +36,15 @@ def degree_chart(graphs: Mapping[str, Graph]) -> Chart:
     for name, values in counts.items():
         degree, colour = np.arange(len(values)), _COLOURS.get(name, BLUE)
         label = name if len(graphs) > 1 else ""
-        layers.append(Series("line" if label else "bars", degree, values, label, colour))
+        layers.append(Series("line" if label else "bars", degree, values, label, colour, symbol="none"))
         seen = degree[1:][values[1:] > 0]
         tails.append(Series("points", seen, values[seen], label, colour))
-    whole = Axis("Neighbours", ticks=range(len(numbers)) if len(numbers) < 12 else ())
-    panels = [Panel(layers, whole, Axis("Genes"))]
     caption = "How many genes have each number of neighbours."
-    if len(numbers) > 16:
-        panels.append(Panel(tails, Axis("Neighbours", log=True), Axis("Genes", log=True)))
-        caption += " On the right both axes are logarithmic: a scale-free network lies near a straight line."
-    return Chart(panels, numbers, caption)
+    if len(numbers) <= 60:
+        axis = Axis("Neighbours", ticks=range(len(numbers)) if len(numbers) < 12 else ())
+        return Chart([Panel(layers, axis, Axis("Genes"))], numbers, caption)
+    caption += " Both axes are logarithmic, so a scale-free network lies near a straight line."
+    return Chart([Panel(tails, Axis("Neighbours", log=True), Axis("Genes", log=True))], numbers, caption)
 
 
 def _best(paths: Sequence[Path]) -> tuple[Path, int]:
@@ -121,8 +120,12 @@ def overlap_chart(table: pd.DataFrame) -> Chart:
     y = Axis(
         "Edges in the reference", limits=(0, 1.1 * max(1, *table["in the reference"], *table["by chance"]))
     )
+    alphas = sorted(set(table["α"]))
     return Chart(
-        [Panel(by_alpha, Axis("α", log=True), y), Panel(by_edges, Axis("Edges found"), y)],
+        [
+            Panel(by_alpha, Axis("α", [f"{alpha:g}" for alpha in alphas], alphas, log=True), y),
+            Panel(by_edges, Axis("Edges found"), y),
+        ],
         table,
         "Edges that are also in the reference, as α varies. A larger α finds more edges of every kind, so "
         "compare methods on the right, at the same number of edges found.",

@@ -5,10 +5,12 @@ For one variable with correlations r to the others, minimise ½(1 − 2b′r + b
 
 The log penalty has many local minima, and cyclic descent would reach one that depends on the order of the
 columns. So variables enter one at a time, the most strongly correlated with the residual first, and only
-those that have entered are cycled over. Looking for the next one is the only step that costs O(p).
+those that have entered are cycled over. Looking for the next one is the only step that costs O(p), and a
+shortlist with a bound on all other variables often spares it.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -18,8 +20,27 @@ DECADES = 4
 TOLERANCE = 1e-7  # on a coefficient's change in one sweep
 MOST_SWEEPS = 1000
 SMALLEST_RSS = 1e-10  # an exact fit leaves only rounding error
+SHORTLIST = 0.85  # of the largest slope
+FOLDS = 16
 
 _inner = njit(cache=True, nogil=True, error_model="numpy")
+_summing = njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
+
+
+class Scratch(NamedTuple):
+    """Room that one thread reuses from path to path."""
+
+    rows: np.ndarray  # the node's row of the matrix and then the active ones, in single precision
+    held: np.ndarray  # which variable each of those rows is
+    slopes: np.ndarray
+    peaks: np.ndarray
+    shortlist: np.ndarray
+
+    @classmethod
+    def of(cls, size: int, most: int) -> "Scratch":
+        rows, held = np.empty((most + 2, size), np.float32), np.full(most + 2, -1)
+        slopes, peaks = np.empty(size, np.float32), np.empty(-(-size // FOLDS), np.float32)
+        return cls(rows, held, slopes, peaks, np.empty(size + 1, np.int64))
 
 
 @_inner
@@ -50,7 +71,7 @@ def _emptying_lambda(z: float, tau: float) -> float:
     return high * (1 + 1e-9)
 
 
-@_inner
+@_summing
 def _newton_step(
     gram: np.ndarray,
     b: np.ndarray,
@@ -150,48 +171,71 @@ def _descend(
     return k
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
-def _strongest(
-    matrix: np.ndarray, node: int, active: np.ndarray, b: np.ndarray, k: int, slopes: np.ndarray
+@_summing
+def _survey(
+    matrix: np.ndarray, node: int, active: np.ndarray, b: np.ndarray, k: int, scratch: Scratch
 ) -> tuple[int, float]:
-    """The inactive variable that is most correlated with the residual, and that covariance."""
-    size = len(slopes)
-    own = matrix[node]
+    """Shortlist the inactive variables with the largest slopes. Returns how many, and a bound on the rest.
+
+    Single precision doubles the speed. The bound allows for it, and the shortlist is then judged exactly.
+    """
+    rows, held, slopes, peaks, shortlist = scratch
+    size, total = len(slopes), 1.0
+    for i in range(k + 1):
+        variable, row = active[i - 1] if i else node, rows[i]
+        total += abs(b[i - 1]) if i else 0.0
+        if held[i] != variable:
+            held[i], exact = variable, matrix[variable]
+            for j in range(size):
+                row[j] = exact[j]
+    own = rows[0]
     for j in range(size):
         slopes[j] = own[j]
     for i in range(0, k, 4):  # four rows at a time, to pass over `slopes` less often
-        last = k - 1
-        r0, r1 = matrix[active[i]], matrix[active[min(i + 1, last)]]
-        r2, r3 = matrix[active[min(i + 2, last)]], matrix[active[min(i + 3, last)]]
-        b0, b1, b2, b3 = b[i], b[i + 1] * (i + 1 < k), b[i + 2] * (i + 2 < k), b[i + 3] * (i + 3 < k)
+        r0, r1, r2, r3 = rows[i + 1], rows[min(i + 2, k)], rows[min(i + 3, k)], rows[min(i + 4, k)]
+        b0, b1 = np.float32(b[i]), np.float32(b[i + 1] * (i + 1 < k))
+        b2, b3 = np.float32(b[i + 2] * (i + 2 < k)), np.float32(b[i + 3] * (i + 3 < k))
         for j in range(size):
-            slopes[j] = slopes[j] - b0 * r0[j] - b1 * r1[j] - b2 * r2[j] - b3 * r3[j]
+            slopes[j] -= b0 * r0[j] + b1 * r1[j] + b2 * r2[j] + b3 * r3[j]
     slopes[node] = 0
     for i in range(k):
         slopes[active[i]] = 0
-    # Without its sign bit a float orders like an integer, and that maximum vectorises.
-    bits = slopes.view(np.int64)
-    best, where = -1, 0
-    for start in range(0, size, 256):
-        block, largest = bits[start : start + 256], 0
-        for j in range(len(block)):
-            largest = max(largest, block[j] & 0x7FFFFFFFFFFFFFFF)
-        if largest > best:
-            best, where = largest, start
-    while bits[where] & 0x7FFFFFFFFFFFFFFF != best:
-        where += 1
-    return where, slopes[where]
+
+    # Folded into lanes, so that the maxima vectorise and few lanes need a closer look.
+    lanes, count, cut = len(peaks), 0, 0.0
+    for lane in range(lanes):
+        peaks[lane] = 0
+    for fold in range(FOLDS):
+        part = slopes[fold * lanes : (fold + 1) * lanes]
+        for lane in range(len(part)):
+            peaks[lane] = abs(part[lane]) if abs(part[lane]) > peaks[lane] else peaks[lane]
+    for lane in range(lanes):
+        cut = max(cut, SHORTLIST * peaks[lane])
+    for lane in range(lanes):
+        if peaks[lane] > cut:
+            for j in range(lane, size, lanes):
+                shortlist[count] = j
+                count += abs(slopes[j]) > cut
+    return count, cut + 1e-7 * (k + 4) * total
 
 
 @_inner
-def _drift(
-    matrix: np.ndarray,
-    active: np.ndarray,
-    b: np.ndarray,
-    gram: np.ndarray,
-    k: int,
-    then: np.ndarray,
-) -> float:
+def _strongest(
+    matrix: np.ndarray, node: int, active: np.ndarray, b: np.ndarray, k: int, among: np.ndarray
+) -> tuple[int, float]:
+    """The variable that is most correlated with the residual, and its slope."""
+    strongest, largest = -1, 0.0
+    for j in among:
+        slope = matrix[node, j]
+        for i in range(k):
+            slope -= b[i] * matrix[active[i], j]
+        if abs(slope) > abs(largest):
+            strongest, largest = j, slope
+    return strongest, largest
+
+
+@_summing
+def _drift(gram: np.ndarray, b: np.ndarray, then: np.ndarray, k: int) -> float:
     """How far the fitted values are from those at coefficients `then`. No slope has changed by more."""
     square = 0.0
     for i in range(k):
@@ -214,8 +258,9 @@ def solve_path(
     bic: np.ndarray,
     support: np.ndarray,
     coefficients: np.ndarray,
+    scratch: Scratch,
 ) -> int:
-    """Fill in one row of the last four arrays for each λ, and return how many were reached.
+    """Fill in a row of `lambdas` to `coefficients` for each λ, and return how many were reached.
 
     `cost[k]` is the BIC's price for k variables. The path ends with more variables than `cost` lists, or when
     the BIC is `patience` above its best. Rows of `support` are padded with −1.
@@ -223,26 +268,27 @@ def solve_path(
     most = len(cost) - 1
     room = most + 5
     active, b, slope, then = np.zeros(room, np.int64), np.zeros(room), np.zeros(room), np.zeros(room)
-    gram, work, slopes = np.empty((room, room)), np.empty((room + 2, room)), np.empty(len(matrix))
+    gram, work = np.empty((room, room)), np.empty((room + 2, room))
     k = np.int64(0)  # not a literal, for which numba would compile the callees twice
-    bound = abs(_strongest(matrix, node, active, b, k, slopes)[1])  # on inactive slopes, when b was `then`
-    lam, best = _emptying_lambda(bound, tau), np.inf
+    listed, bound = _survey(matrix, node, active, b, k, scratch)  # as of the coefficients `then`
+    z = _strongest(matrix, node, active, b, k, scratch.shortlist[:listed])[1]
+    lam, best = _emptying_lambda(abs(z), tau), np.inf
     for step in range(STEPS):
         for _ in range(4 * room):
             before, k = k, _descend(gram, active, b, slope, k, lam, tau, work)
             if k > most:
                 return step
-            if k < before:
-                bound = np.inf
-            elif (
-                bound < np.inf and minimiser(bound + _drift(matrix, active, b, gram, k, then), lam, tau) == 0
-            ):
-                break
-            entering, z = _strongest(matrix, node, active, b, k, slopes)
-            if abs(minimiser(z, lam, tau)) < TOLERANCE:
-                bound = abs(z)
+            stale = k < before or bound == np.inf
+            if not stale:
+                entering, z = _strongest(matrix, node, active, b, k, scratch.shortlist[:listed])
+                unlisted = bound + _drift(gram, b, then, k)
+                stale = unlisted > abs(z) and minimiser(unlisted, lam, tau) != 0
+            if stale:
+                listed, bound = _survey(matrix, node, active, b, k, scratch)
+                entering, z = _strongest(matrix, node, active, b, k, scratch.shortlist[:listed])
                 for i in range(k):
                     then[i] = b[i]
+            if abs(minimiser(z, lam, tau)) < TOLERANCE:
                 break
             for i in range(k):
                 gram[k, i] = gram[i, k] = matrix[entering, active[i]]
@@ -267,7 +313,13 @@ def solve_path(
 
 @_inner
 def best_supports(
-    matrix: np.ndarray, n: float, taus: np.ndarray, cost: np.ndarray, patience: float, nodes: np.ndarray
+    matrix: np.ndarray,
+    n: float,
+    taus: np.ndarray,
+    cost: np.ndarray,
+    patience: float,
+    nodes: np.ndarray,
+    scratch: Scratch,
 ) -> np.ndarray:
     """For each node, the variables of the fit with the smallest BIC over all λ and τ, padded with −1."""
     most = len(cost) - 1
@@ -278,7 +330,7 @@ def best_supports(
         best = np.inf
         for tau in taus:
             for step in range(
-                solve_path(matrix, node, n, tau, cost, patience, lambdas, bic, support, coefficients)
+                solve_path(matrix, node, n, tau, cost, patience, lambdas, bic, support, coefficients, scratch)
             ):
                 if bic[step] < best:
                     best = bic[step]

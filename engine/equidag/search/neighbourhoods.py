@@ -8,13 +8,13 @@ import numpy as np
 from scipy.special import gammaln
 
 from equidag.parallel import parallel_map
-from equidag.search.log_penalty import STEPS, best_supports, solve_path
+from equidag.search.log_penalty import STEPS, Scratch, best_supports, solve_path
 
 Penalty = Literal["log", "lasso"]
 
 TAUS = {"log": np.logspace(-4, 0, 10), "lasso": np.array([np.inf])}
 PATIENCE = 5.0  # a path ends when its BIC is above its best by the price of this many first variables
-TASK_SIZE = 40_000  # regressions in one task, times variables: about a tenth of a second
+TASK_SIZE = 80_000  # regressions in one task, times variables: about a tenth of a second
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,9 @@ def _select(
     patience: float,
     nodes: np.ndarray,
 ) -> np.ndarray:
-    chosen = best_supports(correlation, n, taus, prices, patience, nodes)
+    chosen = best_supports(
+        correlation, n, taus, prices, patience, nodes, Scratch.of(len(correlation), len(prices) - 1)
+    )
     rows, places = np.nonzero(chosen >= 0)
     return np.column_stack([nodes[rows], chosen[rows, places]])
 
@@ -63,11 +65,22 @@ def solution_paths(
 ) -> list[Path]:
     """The fits among which `selections` chooses for one variable: a path for each τ."""
     prices, paths = bic_prices(len(correlation), n), []
+    scratch = Scratch.of(len(correlation), len(prices) - 1)
     for tau in TAUS[penalty]:
         lambdas, bic = np.empty(STEPS), np.empty(STEPS)
         support, values = np.empty((STEPS, len(prices) - 1), np.int64), np.empty((STEPS, len(prices) - 1))
         steps = solve_path(
-            correlation, variable, float(n), tau, prices, patience * prices[1], lambdas, bic, support, values
+            correlation,
+            variable,
+            float(n),
+            tau,
+            prices,
+            patience * prices[1],
+            lambdas,
+            bic,
+            support,
+            values,
+            scratch,
         )
         rows, places = np.nonzero(support[:steps] >= 0)
         entered = support[rows, places].tolist()
