@@ -63,7 +63,7 @@ def show_examples(*, compact: bool) -> None:
         place = (
             st.container()
             if compact
-            else st.container(border=True, horizontal=True, vertical_alignment="center")
+            else st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center")
         )
         with place:
             button: dict[str, Any] = {"key": f"example_{name}", "on_click": _open_example, "args": (name,)}
@@ -165,9 +165,5 @@ def _go_back() -> None:
 def _adopt(
     data: pd.DataFrame | Covariance | None, study: Study, contents: dict[str, bytes], kept: str = ""
 ) -> None:
-    extras, old = state.extras(), state.analysis().study
-    # Undo does not reach back past a change of data, so the study that is replaced is put by.
-    if old.source.files and old.source != study.source:
-        extras["earlier study"] = old, extras["files"]
     state.load(data, study)
-    extras.update({"files": contents, "draft": None, "kept": (study.source, kept)})
+    state.extras().update({"files": contents, "draft": None, "kept": (study.source, kept)})

@@ -37,8 +37,9 @@ def show_rows(analysis: Analysis, data: pd.DataFrame) -> None:
     preparation = analysis.study.preparation
     settings = {name: guess.variable for name, guess in guesses_of(analysis).items()} | preparation.settings
     st.markdown("Keep only some rows, such as those with age ≥ 65. A row must pass every filter.")
+    listed = st.container(gap="xxsmall")
     for at, rule in enumerate(preparation.filters):
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
+        with listed.container(horizontal=True, vertical_alignment="center", key=f"rule-{at}"):
             st.markdown(
                 md(filter_text(rule, settings.get(rule.column, Variable(rule.column)))), width="stretch"
             )

@@ -39,7 +39,12 @@ def show_table_one(analysis: Analysis, data: pd.DataFrame) -> None:
     )
     if table is None:
         return
-    st.html(table.to_html(index=False, border=0, classes="table-one"))  # pandas escapes the text
+    st.html(
+        table.style.hide()
+        .format(escape="html")
+        .format_index(escape="html", axis=1)
+        .to_html(table_attributes='class="table-one"')
+    )
     st.caption(TABLE_ONE_NOTE)
     charts.show_downloads(
         "table-1",

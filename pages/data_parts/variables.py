@@ -13,7 +13,7 @@ from equidag.carry_over import guesses_of
 from equidag.data.columns import as_categories, level_names, stray_text, value_text
 from equidag.data.describe import glance
 from equidag.data.guess import with_missing
-from equidag.data.prepare import kind_of, recorded
+from equidag.data.prepare import filter_rows, kind_of, recorded
 from equidag.data.recipe import Level, Variable
 from equidag.errors import InputError, quoted
 from pages.common import state
@@ -81,10 +81,18 @@ def _show_switches(analysis: Analysis) -> None:
             **state.bind("switch-on", None, lambda name: switch_on([name])),
         )
         if 1 < len(usable) <= MOST_AT_ONCE:
-            st.button(f"All {len(usable):,} usable on", on_click=switch_on, args=(usable,), key="all-on")
+            st.button(
+                f"Switch on {len(usable):,}",
+                on_click=switch_on,
+                args=(usable,),
+                key="all-on",
+                help="Every column that is fit for a search",
+            )
         if len(used) > 1:
             st.button(
-                "All off", key="all-off", **on_click(lambda preparation: preparation.switched_off(used))
+                "Switch all off",
+                key="all-off",
+                **on_click(lambda preparation: preparation.switched_off(used)),
             )
     reasons = {
         reason: quoted((name for name, guess in off.items() if guess.unfit == reason), 4)
@@ -92,7 +100,11 @@ def _show_switches(analysis: Analysis) -> None:
     }
     if reasons:
         st.caption(
-            md("Left off: " + "; ".join(f"{names} ({reason})" for reason, names in reasons.items()) + ".")
+            md(
+                "Not meant for a search, and so off: "
+                + "; ".join(f"{names} ({reason})" for reason, names in reasons.items())
+                + "."
+            )
         )
 
 
@@ -114,12 +126,7 @@ def _show_row(analysis: Analysis, variable: Variable, at: object) -> None:
     about, label, kind, transform, more, remove = st.columns(
         _WIDTHS, gap="xsmall", vertical_alignment="center"
     )
-    summary, bars = "", list[float]()
-    if has_rows:
-        summary, bars = analysis.memo.get(
-            "glance", replace(variable, label=""), lambda: glance(data, variable), 200
-        )
-    about.html(_about(name, summary, bars))
+    about.html(_about(name, *(_glance(analysis, data, variable) if has_rows else ("", []))))
     hidden: dict[str, Any] = {"label_visibility": "collapsed"}
     label.text_input(
         f"Display name of {md(name)}",
@@ -155,6 +162,20 @@ def _show_row(analysis: Analysis, variable: Variable, at: object) -> None:
         help=f"Switch off {md(name)}",
         **on_click(lambda preparation: preparation.switched_off({name})),
     )
+
+
+def _glance(analysis: Analysis, data: pd.DataFrame, variable: Variable) -> tuple[str, list[float]]:
+    preparation = analysis.study.preparation
+    rules = preparation.filters, tuple(preparation.settings.get(rule.column) for rule in preparation.filters)
+
+    def compute() -> tuple[str, list[float]]:
+        try:
+            kept = analysis.memo.get("kept", rules, lambda: filter_rows(data, preparation)[0], 1)
+        except InputError:
+            kept = None  # the checks name the faulty filter
+        return glance(recorded(data, variable, kept), variable)
+
+    return analysis.memo.get("glance", (replace(variable, label=""), rules), compute, 200)
 
 
 def _about(name: str, summary: str, bars: list[float]) -> str:

@@ -1,6 +1,7 @@
 """What the text in a cell means: a gap, a number in either convention, a date or a category."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -30,6 +31,7 @@ GAPS = frozenset(
     + [f".{tag}" for tag in "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"]  # Stata's and SAS's
 )
 DASHES = frozenset(["-", "--", "---", "–", "—"])  # gaps too, but for the "-" that goes with a "+"
+MOST_SPELLINGS = 1000  # a column with more different texts is no category
 
 
 def _number(point: str, thousands: str) -> str:
@@ -41,6 +43,7 @@ NUMBER = {".": _number(".", ","), ",": _number(",", ".")}  # by decimal mark
 _WITH_POINT, _WITH_COMMA = re.compile(NUMBER["."]), re.compile(NUMBER[","])
 _PLAIN = str.maketrans("０１２３４５６７８９．，－−–\u00a0\u202f\u2009", "0123456789.,---   ")
 _ISO_DATE = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?"
+_GENOTYPE = re.compile(r"((\w)/?\2)+")
 LONG_ID = r"\d{16,}"  # more digits than a float keeps
 DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
@@ -118,15 +121,19 @@ def _meaning(texts: pd.Series, counts: np.ndarray, name: str, decimal: str, note
     if texts.str.fullmatch(_ISO_DATE).all():
         dates = pd.to_datetime(texts, format="ISO8601", errors="coerce")
         return texts if dates.isna().any() else dates
-    return _one_case(texts.mask(fits, digits), counts, name, notes)
+    return _one_spelling(texts.mask(fits, digits), counts, name, notes)
 
 
-def _one_case(texts: pd.Series, counts: np.ndarray, name: str, notes: list[str]) -> pd.Series:
-    """Give "male" and "Male" the commoner spelling. Genotypes such as AA, Aa and aa stay apart."""
-    folded = texts.str.lower()
-    if folded.nunique() in (1, texts.nunique()) or all(text[::2] == text[1::2] for text in folded):
+def _one_spelling(texts: pd.Series, counts: np.ndarray, name: str, notes: list[str]) -> pd.Series:
+    """Give "male", "Male" and "Male." the commonest spelling. Genotypes such as AA, Aa and aa stay apart."""
+    if len(texts) > MOST_SPELLINGS:
+        return texts
+    folded = texts.map(
+        lambda text: " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+    )
+    if folded.nunique() in (1, texts.nunique()) or all(_GENOTYPE.fullmatch(text) for text in folded):
         return texts
     commonest = texts.iloc[np.argsort(-counts, kind="stable")].groupby(folded).transform("first").sort_index()
     merged = quoted(texts[commonest != texts].unique(), 4)
-    notes.append(f"In “{name}”, spellings that differ only in letter case were merged: {merged}.")
+    notes.append(f"In “{name}”, slightly different spellings were merged with the commonest: {merged}.")
     return commonest

@@ -14,7 +14,9 @@ MOST_CODES = 8  # so few whole numbers may be codes, whose order means nothing
 GLANCE = 2000  # rows that usually settle that a column is a measurement
 
 # Levels that sort first, so that "case" and "exposed" are the 1 of a binary variable.
-_REFERENCE = re.compile(r"(no|n|false|none|never|controls?|placebo|alive|negative|absent|0)$|(non|not |un)")
+_REFERENCE = re.compile(
+    r"(no|n|false|none|never|controls?|placebo|alive|negative|absent|0)$|(non[- ]?|not |no |un(?!known))"
+)
 
 
 def value_text(value: object) -> str:
@@ -50,14 +52,15 @@ def stray_text(column: pd.Series) -> list[str]:
         return []
     counts = column.value_counts()
     is_text = np.isnan(text_to_numbers(counts.index))
-    mostly_numbers = counts[~is_text].sum() > counts[is_text].sum() or (~is_text).sum() > 5 * is_text.sum()
+    share = counts[~is_text].sum() / counts.sum()
+    mostly_numbers = share > (0.1 if (~is_text).sum() > MOST_CODES else 0.5)
     # "0", "1", "2", "3+" are the names of categories.
     top_class = len(counts) <= MOST_CODES and counts.index[is_text].str.fullmatch(r"\d+\+|\d+-\d+").all()
     return list(counts.index[is_text]) if mostly_numbers and not top_class else []
 
 
 def as_numbers(column: pd.Series) -> pd.Series:
-    """Labelled categories give their codes, and any other text is refused."""
+    """Dates become days since 1970, and text that is no number is refused."""
     if is_numeric_dtype(column):
         return column.astype(float)
     if column.dtype.kind in "mM":

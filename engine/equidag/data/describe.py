@@ -69,9 +69,10 @@ def histogram(
     return (edges[:-1] + edges[1:]) / 2, counts
 
 
-def glance(data: pd.DataFrame, variable: Variable) -> tuple[str, list[float]]:
-    """A column in a few words, and the heights of a small histogram of it."""
-    column = recorded(data, variable)
+def glance(column: pd.Series, variable: Variable) -> tuple[str, list[float]]:
+    """Recorded values in a few words, and the heights of a small histogram of it."""
+    if column.empty:
+        return "no rows", []
     gaps = column.isna().mean()
     missing = f" · {gaps:.{0 if gaps >= 0.01 else 1}%} missing" * bool(gaps)
     try:
@@ -85,7 +86,7 @@ def glance(data: pd.DataFrame, variable: Variable) -> tuple[str, list[float]]:
         said = {"binary": " vs ".join(levels[::-1]), "ordered": " < ".join(levels)}.get(
             kind, ", ".join(levels)
         )
-        said = f"{len(levels)} levels" if len(said) > 30 and (gaps or kind == "unordered") else said
+        said = f"{len(levels)} levels" if len(said + missing) > 32 and len(levels) > 2 else said
     else:
         numbers = as_numbers(column)
         ends = (f"{end:,.0f}" if abs(end) >= 1000 else f"{end:.3g}" for end in (numbers.min(), numbers.max()))

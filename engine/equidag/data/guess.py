@@ -117,8 +117,8 @@ def _numeric_kind(values: np.ndarray, count: int, named_id: bool) -> tuple[Kind,
         return "binary", ""
     if not np.isfinite(values).all() or (values % 1).any():
         return "continuous", ""
-    steps = np.diff(values)
-    serial = len(values) == count >= 20 and ((steps > 0).all() or np.ptp(values) == count - 1)
+    # Measurements as close together as these would have about count² / (2 range) ties.
+    serial = len(values) == count and count**2 > 20 * np.ptp(values)
     if serial or named_id:
         return "continuous", "ID"
     # Codes are taken as unordered, which is right however they were numbered.

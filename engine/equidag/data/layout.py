@@ -4,10 +4,10 @@ import csv
 import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, pairwise
 
-from equidag.data.cells import decimal_mark, is_gap, is_value
+from equidag.data.cells import GAPS, decimal_mark, is_gap, is_value
 from equidag.data.recipe import Reading
 from equidag.errors import InputError
 
@@ -20,6 +20,7 @@ SAMPLE_COLUMNS = 60
 class Row:
     cells: list[str]
     line: int  # where it ends, from 1
+    is_prose: bool = False  # a space follows a separator, as in a title
 
     @property
     def filled(self) -> list[str]:
@@ -48,6 +49,7 @@ def find_layout(head: str, reading: Reading) -> Layout:
     lines = list(islice(io.StringIO(head, newline=None), SAMPLE_ROWS + (reading.header or 0)))
     separator = reading.separator or max(SEPARATORS, key=lambda mark: _regularity(lines, mark))
     rows = [row for row in split_rows(iter(lines), separator) if row.filled]
+    rows = [replace(row, is_prose=f"{separator} " in lines[row.line - 1]) for row in rows]
     if not rows:
         raise InputError("It is empty. Save it again, with its column names and rows.")
     width = _usual_width([row for row in rows if row.line >= (reading.header or 0)] or rows)
@@ -126,8 +128,10 @@ def _header(rows: list[Row], width: int, numeric: list[int]) -> Row | None:
         first += 1
     candidates = [row for row in full[:first] if len(row.filled) + (not row.cells[0]) > 1]
     # Failing those, names that do not match the rows in number, so that they are refused and not skipped.
-    unmatched = [row for row in rows if row.line < full[0].line and 2 * len(row.filled) > max(width, 2)]
-    return max(candidates or unmatched, key=lambda row: len(set(row.filled)), default=None)
+    unmatched = [row for row in rows if row.line < full[0].line and len(row.filled) > 1]
+    return max(
+        candidates or unmatched, key=lambda row: (len(set(row.filled)), not row.is_prose), default=None
+    )
 
 
 def _is_numbered_header(row: Row, below: list[Row], numeric: list[int]) -> bool:
@@ -184,4 +188,4 @@ def _describes_columns(row: Row, width: int, numeric: list[int]) -> bool:
     if len(row.cells) != width or any(map(is_value, row.cells)):
         return False
     worded = {at for at, cell in enumerate(row.cells[:SAMPLE_COLUMNS]) if not is_gap(cell)}
-    return bool(worded) and (worded <= set(numeric) or len(worded & set(numeric)) > 1)
+    return (worded <= set(numeric) and not GAPS.issuperset(row.cells)) or (len(worded & set(numeric)) > 1)

@@ -26,6 +26,6 @@ def refuse_large_table(rows: int, columns: int) -> None:
     for size, most, what in sizes:
         if size > most:
             raise InputError(
-                f"The table has {size:,} {what}, and the limit is {most:,}. "
+                f"The table has more than {most:,} {what}, which is the limit. "
                 "Save only the rows and columns that you need."
             )

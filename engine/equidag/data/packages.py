@@ -1,6 +1,7 @@
 """The files of SAS, Stata, SPSS, R and Excel, and Parquet, each read by its own library."""
 
 import warnings
+import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -33,7 +34,19 @@ def read_workbook(stream: IO[bytes], reading: Reading) -> pd.DataFrame:
         ]
         for row in sheet.to_python(skip_empty_area=False)
     )
-    return _noting_choice(read_grid(rows, reading), name, names)
+    return _noting_choice(annotate(read_grid(rows, reading), *_error_cells(stream)), name, names)
+
+
+def _error_cells(stream: IO[bytes]) -> list[str]:
+    """A note on cells such as #DIV/0!, which calamine reads as empty."""
+    if not zipfile.is_zipfile(stream):
+        return []
+    with zipfile.ZipFile(stream) as parts:
+        sheets = (parts.read(name) for name in parts.namelist() if name.startswith("xl/worksheets/"))
+        count = sum(sheet.count(b' t="e"') for sheet in sheets)
+    return [f"Cells with an error such as #DIV/0! were read as gaps; the workbook has {count:,}."] * bool(
+        count
+    )
 
 
 def read_parquet(stream: IO[bytes], reading: Reading) -> pd.DataFrame:
@@ -44,7 +57,7 @@ def read_parquet(stream: IO[bytes], reading: Reading) -> pd.DataFrame:
     # Column by column, so that Arrow's copy and pandas' are never both whole.
     names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
     columns = [file.read([name]).column(0).to_pandas(date_as_object=False).copy() for name in names]
-    return pd.DataFrame(dict(zip(names, columns, strict=True)), copy=len(names) > 200)
+    return pd.DataFrame(dict(zip(names, columns, strict=True)), copy=len(names) > 100)
 
 
 def read_statistical(stream: IO[bytes], reading: Reading, kind: str) -> pd.DataFrame:
@@ -98,7 +111,6 @@ def read_r(stream: IO[bytes], reading: Reading) -> pd.DataFrame:
                 table[column], described[str(column)] = _r_column(table[column], about, source, converter)
         else:
             table = pd.DataFrame(table) if isinstance(table, np.ndarray) else table.to_pandas()
-    refuse_large_table(*table.shape)
     table = table.rename(columns=str).reset_index(
         names="", drop=all(str(row).isdecimal() for row in table.index)
     )

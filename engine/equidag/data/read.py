@@ -15,7 +15,7 @@ import pandas as pd
 from equidag.data.codebook import annotate
 from equidag.data.columns import as_numbers, stray_text, without_codes
 from equidag.data.delimited import read_delimited
-from equidag.data.limits import refuse_large_file
+from equidag.data.limits import refuse_large_file, refuse_large_table
 from equidag.data.packages import read_parquet, read_r, read_statistical, read_workbook
 from equidag.data.recipe import Reading
 from equidag.errors import Cancelled, InputError, quoted
@@ -120,6 +120,7 @@ def _tidied(table: pd.DataFrame) -> pd.DataFrame:
     """Distinct names, and plain types whichever library read the table."""
     if table.empty:
         raise InputError("It has no rows of data. Save it again, with its rows.")
+    refuse_large_table(*table.shape)
     names, seen, repeated = [], Counter[str](), []
     for at, given in enumerate(table.columns):
         name = " ".join(unicodedata.normalize("NFC", str(given)).split())

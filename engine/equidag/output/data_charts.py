@@ -8,9 +8,10 @@ from equidag.data.describe import histogram, row_flow
 from equidag.data.prepare import analysed, recorded
 from equidag.data.recipe import Variable
 from equidag.errors import InputError
-from equidag.output.chart import BLUE, GREY, ORANGE, SKY, Axis, Cells, Chart, Panel, Series
+from equidag.output.chart import BLUE, GREY, ORANGE, Axis, Cells, Chart, Panel, Series
 
-MOST_PATTERNS = 20
+PALE = "#D5DDE3"
+MOST_PATTERNS = 15
 MOST_MAPPED = 40
 
 
@@ -56,7 +57,7 @@ def missing_chart(analysis: Analysis) -> Chart | None:
     rows, places = np.arange(len(labels)), np.arange(len(common))
     shares = 100 * counts.to_numpy() / len(table)
     bars = Series("bars", shares, rows, colour=ORANGE, hover=[f"{count:,} rows" for count in counts])
-    cells = Cells(grid, places, rows, [("Present", SKY), ("Missing", ORANGE)])
+    cells = Cells(grid, places, rows, [("Present", PALE), ("Missing", ORANGE)])
     panels = [
         Panel([bars], Axis("Missing (%)"), Axis(labels=labels)),
         Panel(
