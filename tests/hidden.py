@@ -1,5 +1,6 @@
 """Random DAGs with hidden variables, and brute-force answers about them."""
 
+from functools import lru_cache
 from itertools import combinations, product
 
 import numpy as np
@@ -58,13 +59,17 @@ def mags_of(pag, dag, knowledge):
             yield mag
 
 
+@lru_cache(maxsize=4096)
+def _back_door_graph(dag, names, x, y):
+    causal = reach(1 << x, dag.children) & reach(1 << y, dag.parents, 1 << x) & ~(1 << x)
+    cut = {(names[x], "-->", first) for first in dag.named(causal)}
+    return ed.Graph(names, set(dag.edges()) - cut), reach(causal, dag.children)
+
+
 def is_valid_in_dag(dag, x, y, given):
     """Shpitser's criterion. The same reading holds in a MAG whose causal paths start with visible edges."""
-    causal = reach(1 << x, dag.children) & reach(1 << y, dag.parents, 1 << x) & ~(1 << x)
-    if given & reach(causal, dag.children):
-        return False
-    cut = {(dag.names[x], "-->", first) for first in dag.named(causal)}
-    return not connected(ed.Graph(dag.names, set(dag.edges()) - cut), 1 << x, given) >> y & 1
+    graph, forbidden = _back_door_graph(dag, dag.names, x, y)
+    return not given & forbidden and not connected(graph, 1 << x, given) >> y & 1
 
 
 def is_amenable(mag, x, y):

@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import Literal
 
 from equidag.effects import pag_ida
+from equidag.effects.adjustment import SetGrower
 from equidag.effects.pag_criterion import Criterion
 from equidag.effects.question import ends_of
 from equidag.effects.roles import ROLE_MARKS
@@ -49,7 +50,7 @@ class PossibleSets:
     limit: str = ""  # says so if the listing was cut short, or no graph fitted all the marks
 
 
-class PagCriterion:
+class PagCriterion(SetGrower):
     """The criterion on a named graph, and its findings in words."""
 
     def __init__(self, graph: Graph, exposure: str, outcome: str, labels: Labels = None) -> None:

@@ -79,15 +79,19 @@ class _Search:
         if None in needs or marks.near[ARROW][x] >> y & 1:
             self.ends += 1
             return
+        if undecided := children & self.relevant & ~inside & ~outside:
+            yield from self._in_or_out(branch, undecided)
+            return
         if circles := marks.near[CIRCLE][x] & self.relevant:
-            yield from self._either(branch, (x, next(members(circles & inside or circles)), TAIL))
+            # What settles most comes first: the edge to the outcome, then arrowheads that make edges visible.
+            wanted = sum({1 << need[0][1] for need in needs if need})
+            other = next(members(circles & 1 << y or circles & wanted or circles))
+            yield from self._either(branch, (x, other, TAIL if other == y else ARROW))
             return
         criterion = Criterion(marks, x, y)
         met = criterion.linked(x, (inside | step(inside, marks.adjacent)) & ~children) & self.relevant
-        if undecided := (met | children & self.relevant) & ~inside & ~outside:
-            node = undecided & -undecided
-            yield from self._settled(branch._replace(outside=outside | node), [])
-            yield from self._settled(branch._replace(inside=inside | node), [])
+        if undecided := met & ~inside & ~outside:
+            yield from self._in_or_out(branch, undecided)
             return
         blanket = criterion.linked(x, inside & ~children) & self.relevant
         if blanket in self.sets or blanket & (reach(1 << x, marks.children) | 1 << y):
@@ -119,6 +123,11 @@ class _Search:
             path = shortest_path(node, certain, branch.marks.possible_children, avoiding=branch.outside)
             return [(a, b, TAIL) for a, b in pairwise(path)]
         return []
+
+    def _in_or_out(self, branch: _Branch, nodes: int) -> Iterator[_Branch]:
+        first = nodes & -nodes
+        yield from self._settled(branch._replace(outside=branch.outside | first), [])
+        yield from self._settled(branch._replace(inside=branch.inside | first), [])
 
     def _either(self, branch: _Branch, mark: Mark) -> Iterator[_Branch]:
         a, b, hoped = mark

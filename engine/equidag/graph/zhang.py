@@ -155,6 +155,20 @@ def ancestor_either_way(marks: Marks) -> Iterator[Step]:
                 yield Step("R10", a, c, TAIL, ARROW, others)
 
 
+def not_back_in_time(earlier: Sequence[int]) -> Rule:
+    """Beyond Zhang's rules: a ∘−* b gives a ←* b if a → b would lead on to a node earlier than a."""
+
+    def rule(marks: Marks) -> Iterator[Step]:
+        parents, sources, walks = marks.parents, marks.possible_parents, {}
+        for a, b in marks.circles():
+            if (ends := earlier[a]) not in walks:
+                walks[ends] = _leading_to(marks, reach(ends, parents), sources)
+            if walks[ends].get(b, 0) >> a & 1:
+                yield Step("time", a, b, ARROW, CIRCLE)
+
+    return rule
+
+
 def zhang_rules(separates: Separates, selection_bias: bool = False) -> list[list[Rule]]:
     """The rules in stages. A stage is tried only when the earlier ones have nothing left to do."""
     arrowheads = [no_new_collider, no_cycle, two_routes, discriminating_path(separates)]

@@ -16,7 +16,7 @@ from equidag.graph.graph import ARROW, CIRCLE, TAIL, Graph, members
 from equidag.graph.marks import Marks
 from equidag.graph.orientation_kernel import AMBIGUOUS, COLLIDER
 from equidag.graph.reach import reach
-from equidag.search.constraints import Constraints
+from equidag.search.constraints import NO_TIER, Constraints
 from equidag.search.skeleton import Skeleton
 
 Cause = tuple[str, int]  # a key of _BECAUSE, and the other nodes that it rests on
@@ -35,6 +35,7 @@ _BECAUSE = {
     "R8": "it affects {b} through {c} (Zhang's rule 8)",
     "R9": "otherwise the path through {c} would close a cycle (Zhang's rule 9)",
     "R10": "it must affect one of {c}, and each leads on to {b} (Zhang's rule 10)",
+    "time": "through {b} it would then affect a variable that you placed earlier",
 }
 _DISPUTES = {
     "clash": "The edge is disputed: some tests mark it one way and some another.",
@@ -107,6 +108,8 @@ def orient_pag(
         return bool(skeleton.holds(*ends)[0])
 
     rules, cyclic = zhang.zhang_rules(separates, selection_bias), set()
+    if earlier and any(earlier) and NO_TIER in constraints.tier:  # only a variable in no tier can lead back
+        rules.insert(1, [zhang.not_back_in_time(earlier)])
     while True:
         marks, causes = start.copy(), dict(collider_causes)
         for taken, _ in zhang.close(marks, rules):
