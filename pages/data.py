@@ -85,8 +85,7 @@ def show_answer(analysis: Analysis, findings: list[Finding] | None) -> None:
     )
     with st.container(horizontal=True, key="next"):
         for page, label in steps.items():
-            if (ASSETS.parent / f"pages/{page}.py").exists():  # TMP
-                st.page_link(f"pages/{page}.py", label=label, disabled=used < 2 or bool(faults))
+            st.page_link(f"pages/{page}.py", label=label, disabled=used < 2 or bool(faults))
 
 
 def show_study(analysis: Analysis) -> None:

@@ -89,7 +89,9 @@ def show_file_options(
 
 def _reading(file: DataFile, name: str, change: Callable[[DataFile], None], key: str) -> dict[str, Any]:
     def changed(value: Any) -> None:
-        change(replace(file, reading=replace(file.reading, **{name: None if value == "" else value})))
+        reading = replace(file.reading, **{name: None if value == "" else value})
+        if reading != file.reading:
+            change(replace(file, reading=reading))
 
     value = getattr(file.reading, name)
     return state.bind(f"{key}-{name}", "" if value is None and name in _TEXT_OPTIONS else value, changed)

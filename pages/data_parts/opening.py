@@ -88,8 +88,9 @@ def reopen(source: Source) -> None:
     """Read the same files in another way."""
     draft = state.extras().get("draft")
     contents = draft.contents if draft else state.extras().get("files", {})
-    files = {file.name: contents[file.name] for file in source.files}
-    state.extras()["draft"] = Draft(source, files) if files else None
+    if all(file.name in contents for file in source.files):  # or else another tab has opened other data
+        files = {file.name: contents[file.name] for file in source.files}
+        state.extras()["draft"] = Draft(source, files)
 
 
 def show_draft() -> None:
@@ -111,7 +112,7 @@ def show_draft() -> None:
                 st.info("This is a correlation or covariance matrix. Give the number of rows behind it.")
             show_file_options(attempt.source, attempt.choices, reopen, "draft", unfolded=True)
             show_uploader("Add files", adding=True) if len(draft.source.files) > 1 else None
-    st.button("Do not open these data", on_click=state.extras().pop, args=("draft", None), key="give-up")
+    st.button("Give up on this upload", on_click=state.extras().pop, args=("draft", None), key="give-up")
 
 
 def _take_upload(key: str, adding: bool) -> None:

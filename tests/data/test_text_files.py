@@ -137,6 +137,11 @@ def test_text_keeps_its_meaning(read):
     assert any("“male”" in note for note in codebook(table)["notes"])
 
 
+@pytest.mark.parametrize("name", ["PLCγ", "µ", "血压", "é" * 40, "²³→≥"])
+def test_valid_utf8_is_never_taken_for_another_encoding(name, read):
+    assert list(read(f"{name},b\n1,2\n")) == [name, "b"]
+
+
 def test_awkward_names_stay_text(read):
     names = ["BMI (kg/m²)", "age at entry", "graph", "=1+1", "<b>x</b>", "$a$"]
     assert list(read(",".join(names) + "\n" + "1,2,3,4,5.5,6\n" * 3)) == names

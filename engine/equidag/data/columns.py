@@ -13,10 +13,14 @@ from equidag.errors import InputError, quoted
 MOST_CODES = 8  # so few whole numbers may be codes, whose order means nothing
 GLANCE = 2000  # rows that usually settle that a column is a measurement
 
-# Levels that sort first, so that "case" and "exposed" are the 1 of a binary variable.
-_REFERENCE = re.compile(
-    r"(no|n|false|none|never|controls?|placebo|alive|negative|absent|0)$|(non[- ]?|not |no |un(?!known))"
-)
+# Words that give levels their order, so that "case" and "exposed" are the 1 of a binary variable.
+_RANKS = {
+    -3: r"(no|n|false|none|never|controls?|placebo|alive|negative|absent|0)$|non|not? |never|un(?!known|iv|it)",
+    -2: r"(very )?(low|former|ex|past|mild|light|poor|rarely)\b",
+    -1: r"(medium|mid|middle|moderate|normal|fair|sometimes)\b",
+    1: r"(high|current|severe|heavy|often)\b",
+    2: r"(very|always|excellent)\b",
+}
 
 
 def value_text(value: object) -> str:
@@ -96,7 +100,8 @@ def level_names(variable: Variable, values: Iterable[str]) -> list[str]:
     return [label.get(value) or value for value in values]
 
 
-def _natural_order(text: str) -> tuple[bool, list[str | int]]:
+def _natural_order(text: str) -> tuple[int, list[str | int]]:
     folded = text.casefold()
     parts = re.split(r"(\d+)", folded)
-    return not _REFERENCE.match(folded), [int(part) if i % 2 else part for i, part in enumerate(parts)]
+    rank = next((rank for rank, words in _RANKS.items() if re.match(words, folded)), 0)
+    return rank, [int(part) if i % 2 else part for i, part in enumerate(parts)]

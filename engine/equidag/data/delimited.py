@@ -28,6 +28,7 @@ HEAD_BYTES = 8_000_000
 BLOCK_BYTES = 2**21
 ROWS_IN_BLOCK = 1000  # at least, since each column of each block costs a call
 MOST_RAGGED = 10_000
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_delimited(stream: IO[bytes], reading: Reading) -> pd.DataFrame:
@@ -69,7 +70,9 @@ def _as_csv(rows: Iterable[Sequence[object]]) -> io.BytesIO:
 
 
 def _encoding(head: bytes) -> str:
-    match = from_bytes(head, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    """The first that fits: text that is valid UTF-8 is hardly ever anything else."""
+    matches = from_bytes(head, cp_isolation=_ENCODINGS, threshold=np.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: (*_ENCODINGS, match.encoding).index(match.encoding), default=None)
     if match is None or "\0" in str(match):
         raise InputError(
             "It is not text in a usual encoding, nor in any other format that can be read. "
