@@ -21,7 +21,7 @@ def main(folder: Path) -> None:
         for name, threshold in {
             "PC, α = 0.01": {"alpha": 0.01},
             "PC, α = 0.05": {"alpha": 0.05},
-            "e-PC, C = 2": {"c": 2},
+            "e-PC, C = 2": {"c": 2.0},
         }.items():
             start = time.perf_counter()
             found = ed.discover(table, knowledge=knowledge, **threshold).graph.skeleton()

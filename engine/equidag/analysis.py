@@ -157,7 +157,7 @@ class Analysis:
         return list(zip(steps, thread_map(self.found, steps, "Sweeping"), strict=True))
 
     def delta_choice(self) -> DeltaChoice:
-        options = self.measure_options | {
+        options: dict[str, Any] = self.measure_options | {
             "knowledge": self.knowledge,
             "max_depth": self.study.settings.max_depth,
         }

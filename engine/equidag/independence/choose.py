@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from itertools import islice
-from typing import get_args
+from typing import TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -21,7 +21,7 @@ from equidag.independence.missing import complete_moments, moments_of
 from equidag.independence.moments import scatter, to_correlation
 from equidag.independence.oracle import Oracle
 
-Data = pd.DataFrame | Covariance | Measure
+Data: TypeAlias = pd.DataFrame | Covariance | Measure
 
 MOST_COLUMNS = 25_000  # their correlation matrix takes 5 GB
 

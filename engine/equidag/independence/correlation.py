@@ -134,13 +134,36 @@ class PartialCorrelation(FisherScale):
         return votes
 
     def _walk(
-        self, rule: Rule, batch: Batch, smallest: int, largest: np.ndarray, *results: Any
+        self,
+        rule: Rule,
+        batch: Batch,
+        smallest: int,
+        largest: np.ndarray,
+        score: np.ndarray,
+        chosen: np.ndarray,
+        votes: tuple[np.ndarray, ...],
     ) -> tuple[int, int]:
-        limits = _limits(rule, self.margin(rule, 0, 0), self._kinds, *self._free)
+        margin = self.margin(rule, 0, 0)
+        limits = _limits(rule, margin, self._kinds, *self._free)
+        needed = (rule.least_margin / margin) ** 2 if margin else 0.0
         stop, entries = progress.stop_flag(), tuple(batch)
 
         def run(piece: tuple[int, int]) -> tuple[int, int]:
-            return walk(self._sample, limits, entries, *piece, smallest, largest, *results, stop)
+            begin, end = piece
+            return walk(
+                self._sample,
+                limits,
+                entries,
+                begin,
+                end,
+                needed,
+                smallest,
+                largest,
+                score,
+                chosen,
+                votes,
+                stop,
+            )
 
         cost = running_cost(batch.start, batch.role, largest)
         if (pieces := int(min(cost[-1] / PIECE, MOST_PIECES))) < 2:

@@ -104,6 +104,7 @@ def walk(
     batch: tuple[np.ndarray, ...],
     first_question: int,
     end_question: int,
+    needed: float,
     smallest: int,
     largest: np.ndarray,
     score: np.ndarray,
@@ -113,7 +114,8 @@ def walk(
 ) -> tuple[int, int]:
     """Tests every choice of `smallest` to `largest[q]` pool members; returns tests made and not possible.
 
-    Fills `votes` if it has room, and otherwise `score` and `chosen`.
+    Fills `votes` if it has room, and otherwise `score` and `chosen`. Below n − |S| − 3 = `needed`, the rule
+    drops nothing.
     """
     correlation, start, observed, complete, adjusted = sample
     asked, bounds, member, role = batch
@@ -135,7 +137,8 @@ def walk(
     entry, node, first = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
     column, slot_of, kept = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
     path, given_columns = np.empty(deepest + 2, np.int64), np.empty(deepest + 1, np.int64)
-    inside, mask = np.empty(room, np.bool_), np.empty(words, np.uint64)
+    inside, mask = np.empty(room, np.bool_), np.empty((deepest + 1, words), np.uint64)
+    is_target = np.empty(room, np.bool_)
     tests = untestable = 0
 
     for q in range(first_question, end_question):
@@ -152,6 +155,12 @@ def walk(
                 for c in range(start[v], start[v + 1]):
                     column[size], slot_of[size] = c, slots
                     live[size] = c == start[v] and kind & (TARGET | GIVEN) == TARGET
+                    if live[size] and smallest and needed > 0:
+                        free = complete - adjusted - 3
+                        for w in range(words):
+                            free += _ones(observed[asked[q], w] & observed[v, w])
+                        live[size] = free >= needed
+                    is_target[slots] = live[first[slots]]
                     targets += live[size]
                     given_columns[0] += inside[slots]
                     if group == 2 or (group < 2 and start[v + 1] - start[v] > 1):
@@ -186,10 +195,24 @@ def walk(
 
         depth, path[0], arrived = 0, -1, True
         while depth >= 0:
-            if arrived and depth >= smallest:
+            conditioned = given_columns[depth]
+            spare = at_most = complete - adjusted - conditioned - 3  # n − |S| − 3 on the complete rows
+            if arrived and words:
+                for w in range(words):
+                    mask[depth, w] = observed[asked[q], w]
+                if given_columns[0]:
+                    for s in range(slots):
+                        for w in range(words if inside[s] else 0):
+                            mask[depth, w] &= observed[node[s], w]
+                elif depth:
+                    for w in range(words):
+                        mask[depth, w] = mask[depth - 1, w] & observed[node[path[depth - 1]], w]
+                for w in range(words):
+                    at_most += _ones(mask[depth, w])
+            # With too few rows to show equivalence here, no larger set can show it either.
+            hopeless = arrived and needed > 0 and at_most < needed and depth > 0 and not given_columns[0]
+            if arrived and depth >= smallest and not hopeless:
                 tests += targets
-                conditioned = given_columns[depth]
-                spare = complete - adjusted - conditioned - 3
                 if np.isnan(screens[conditioned]):
                     screens[conditioned] = _screen(limits, spare, spare + 64 * words)
                 vx = variance[depth, x]
@@ -199,7 +222,6 @@ def walk(
                 for j in range(span):
                     c, vy = residual[depth, x, j], variance[depth, j]
                     hits += live[j] & ~((c * c > bar * vy) & (vy > SINGULAR))
-                masked = False
                 for j in range(x if hits or closer else 0):
                     if not live[j]:
                         continue
@@ -210,17 +232,10 @@ def walk(
                     if single and regular and c * c > bar * vy and (conditioned or not words):
                         continue
                     free = spare
-                    if words:
-                        if not masked:
-                            masked = True
-                            for w in range(words):
-                                mask[w] = observed[asked[q], w]
-                            for s in range(slots):
-                                if inside[s]:
-                                    for w in range(words):
-                                        mask[w] &= observed[node[s], w]
-                        for w in range(words):
-                            free += _ones(mask[w] & observed[node[slot], w])
+                    for w in range(words):
+                        free += _ones(mask[depth, w] & observed[node[slot], w])
+                    if 1 <= free < needed:
+                        continue
                     e = entry[slot]
                     if single:
                         r2 = c * c / (vx * vy)
@@ -252,7 +267,7 @@ def walk(
 
             # Move to the next member at this depth, or back up when none leaves room for a full choice.
             slot = path[depth] + 1
-            arrived = depth < most and slot < pool - max(smallest - depth - 1, 0)
+            arrived = not hopeless and depth < most and slot < pool - max(smallest - depth - 1, 0)
             if arrived:
                 path[depth] = path[depth + 1] = slot
             else:
@@ -263,7 +278,7 @@ def walk(
                     return tests, untestable
                 slot = path[depth]
             inside[slot] = not inside[slot]
-            if role[entry[slot]] & (TARGET | GIVEN) == TARGET:
+            if is_target[slot]:
                 live[first[slot]] = not arrived
                 targets += -1 if arrived else 1
             if not arrived:

@@ -106,7 +106,8 @@ class Measure(ABC):
         return t
 
     def separates(self, rule: Rule, x: int, y: int, found: Association) -> bool:
-        return bool(found.score <= rule.limit(self.margin(rule, x, y) / found.s, found.df))
+        margin = self.margin(rule, x, y) / found.s
+        return bool(margin >= rule.least_margin and found.score <= rule.limit(margin, found.df))
 
     def candidate_pairs(self, rule: Rule) -> np.ndarray:
         """Sorted pairs that include all which survive the marginal test."""

@@ -22,7 +22,7 @@ def observed_cells(values: np.ndarray, start: np.ndarray) -> np.ndarray:
 
 def moments_of(values: np.ndarray, start: np.ndarray, nodes: int, missing: str) -> Moments:
     observed = observed_cells(values, start)
-    whole = observed.all(axis=0)
+    whole = np.logical_and.reduce(observed)
     if missing == "complete" or whole.all():
         rows = values if whole.all() else values[whole]
         return complete_moments(to_correlation(scatter(rows)[1]), len(rows), start, nodes)

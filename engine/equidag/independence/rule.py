@@ -42,12 +42,13 @@ class Rule:
         if not self.is_equivalence:
             return 0 * margin + critical_score(self.alpha, df)
         if df == 1:
-            return margin + self._quantile
+            return margin - self.least_margin
         return np.sqrt(special.chndtrix(self.alpha, df, margin**2))
 
     @cached_property
-    def _quantile(self) -> float:
-        return float(special.ndtri(self.alpha))
+    def least_margin(self) -> float:
+        """With a margin of fewer standard errors nothing is dropped, whatever the degrees of freedom."""
+        return -float(special.ndtri(self.alpha)) if self.is_equivalence else 0.0
 
 
 @lru_cache(maxsize=1024)

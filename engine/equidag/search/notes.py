@@ -10,6 +10,7 @@ from equidag.search.constraints import Constraints, constraints_of, is_among
 from equidag.search.discovery import Discovery
 
 MOST_CHECKS = 300
+MOST_EDGES = 2_000
 MOST_SHOWN = 3
 
 
@@ -23,6 +24,11 @@ def notes_on(found: Discovery) -> list[str]:
             "with all their variables, or the variables determined one another. "
             "Such a test never drops an edge."
         )
+    if stuck := _beyond_reach(found):
+        notes.append(
+            f"{stuck:,} of the edges rest on too few rows for any test to show that they are smaller than δ, "
+            "so they stay whatever the data say. A larger δ would let them be tested."
+        )
     if skeleton.cut_short:
         notes.append("The search stopped at its depth limit. A deeper search might drop more edges.")
     constraints = constraints_of(found.knowledge, found.measure.names)
@@ -34,6 +40,19 @@ def notes_on(found: Discovery) -> list[str]:
         if len(against) > MOST_SHOWN:
             notes.append(f"The data disagree with your knowledge in {len(against) - MOST_SHOWN} more places.")
     return notes
+
+
+def _beyond_reach(found: Discovery) -> int:
+    measure, rule = found.measure, found.rule
+    if (
+        not (measure and rule and found.skeleton and rule.is_equivalence)
+        or len(found.skeleton.edges) > MOST_EDGES
+    ):
+        return 0
+    margins = (
+        measure.margin(rule, x, y) / measure.association(x, y, ()).s for x, y in found.skeleton.edges.tolist()
+    )
+    return sum(margin < rule.least_margin for margin in margins)
 
 
 def _ruled_out_edges(found: Discovery, constraints: Constraints) -> Iterator[str]:

@@ -128,11 +128,13 @@ def search_skeleton(
 
 
 class _Anything(Rule):
+    """Passes every test that could have dropped the edge."""
+
     def limit(self, margin: Any, df: int = 1) -> Any:
         return 0 * margin + 1e9
 
 
-def closest_set(measure: Measure, skeleton: Skeleton, a: int, b: int) -> tuple[int, ...]:
+def closest_set(measure: Measure, rule: Rule, skeleton: Skeleton, a: int, b: int) -> tuple[int, ...]:
     """Of all the sets that the search tried for a pair, the one with the smallest |t|/s."""
     closest: tuple[int, ...] = ()
     best = np.inf
@@ -145,9 +147,9 @@ def closest_set(measure: Measure, skeleton: Skeleton, a: int, b: int) -> tuple[i
         batch, pair = asked
         own = (skeleton.pairs[pair] == sorted((a, b))).all(axis=1)
         batch = batch._replace(role=np.where(own, batch.role, batch.role & ~TARGET).astype(np.int8))
-        answer = measure.separate(_Anything(), batch, size)
+        answer = measure.separate(_Anything(rule.alpha, rule.delta, rule.c), batch, size)
         if answer.score.min(initial=np.inf) < best:
-            entry = answer.score.argmin(keepdims=True)
+            entry = np.array([answer.score.argmin()])
             members = _full_sets(batch, entry, answer.chosen)[0]
             best, closest = answer.score[entry[0]], tuple(sorted(members.tolist()))
     return closest

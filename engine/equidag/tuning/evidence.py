@@ -60,10 +60,13 @@ def pair_test(measure: Measure, rule: Rule, x: int, y: int, given: tuple[int, ..
     # Two one-sided tests at level α look at the 1 − 2α interval.
     error = min(2 * rule.alpha, 1.0) if rule.is_equivalence else rule.alpha
     half = critical_score(error) * found.s if found.df == 1 else np.nan
+    estimate, low, high = map(measure.natural, (found.t, found.t - half, found.t + half))
     return PairTest(
         tuple(measure.names[node] for node in given),
         found.n,
-        *(measure.natural(t) for t in (found.t, found.t - half, found.t + half)),
+        estimate,
+        low,
+        high,
         level=1 - error,
         margin=measure.natural(measure.margin(rule, x, y)) if rule.is_equivalence else None,
         p_value=found.p_value,
@@ -98,7 +101,7 @@ def evidence(found: Discovery, a: str, b: str, labels: Mapping[str, str] | None 
         return Evidence(a, b, True, None, "You required this arrow, so it is assumed and was not tested.", "")
 
     separating = found.skeleton.separating_set(x, y)
-    given = closest_set(found.measure, found.skeleton, x, y) if separating is None else separating
+    given = closest_set(found.measure, found.rule, found.skeleton, x, y) if separating is None else separating
     test = pair_test(found.measure, found.rule, x, y, given)
     presence = _presence(test, joined, separating is not None, labels)
     return Evidence(a, b, joined, test, presence, _direction(found, a, b, label) if joined else "")

@@ -34,7 +34,8 @@ def sweep(
         raise InputError("Give exactly one list to sweep over: deltas, alphas, cs or slacks.")
     ((name, values),) = given
     measure = measure_for(data, options)
-    return thread_map(lambda value: discover(measure, **options | {name: float(value)}), values, "Sweeping")
+    steps: list[dict[str, Any]] = [options | {name: float(value)} for value in values]
+    return thread_map(lambda step: discover(measure, **step), steps, "Sweeping")
 
 
 def _scores() -> np.ndarray:
