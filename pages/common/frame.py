@@ -42,6 +42,6 @@ def _show_study_bar() -> None:
         if study.exposure in labels and study.outcome in labels:
             parts.append(f"{labels[study.exposure]} → {labels[study.outcome]}")
         st.caption(md(" · ".join(filter(None, parts))), width="content")
-        st.button("↶ Undo", key="undo", type="tertiary", on_click=space.undo)
+        st.button("↶ Undo", key="undo", type="tertiary", on_click=space.undo, disabled=not space.past)
         st.button("↷ Redo", key="redo", type="tertiary", on_click=space.redo, disabled=not space.future)
         saved_study.show_saver("Save study", "save-study", subtle=True)

@@ -14,12 +14,14 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.runtime import Runtime
+from streamlit.runtime.state import SessionState
 from streamlit.web.server.starlette.starlette_websocket import is_host_allowed
 
 from equidag.job import Job
 
 COOKIE = "equidag_browser"
 KEEP_SECONDS = float(os.environ.get("EQUIDAG_KEEP_SECONDS", 600))
+RECONNECT_SECONDS = 30
 
 # The browser itself then refuses any outside request, and any other site that would frame the app.
 CONTENT_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
@@ -69,20 +71,31 @@ class Gate:
         try:
             yield
         finally:
+            later = asyncio.get_running_loop().call_later
+            later(min(RECONNECT_SECONDS, KEEP_SECONDS / 2), _empty_closed_tabs)
             self.tabs[browser] -= 1
             if not self.tabs[browser]:
                 del self.tabs[browser]
-                self.timers[browser] = asyncio.get_running_loop().call_later(
-                    KEEP_SECONDS, self._left, browser
-                )
+                self.timers[browser] = later(KEEP_SECONDS, self._left, browser)
 
     def _left(self, browser: str) -> None:
         from pages.common.workspace import release
 
         del self.timers[browser]
-        # Streamlit keeps closed tabs and their uploads past their time, until something counts them.
-        Runtime.instance()._session_mgr.num_sessions()
         release(browser)
+
+
+def _empty_closed_tabs() -> None:
+    """Streamlit holds on to the last tab that it served, whose uploads and callbacks lead to the rows.
+
+    It has no public way to let go. A tab that does come back starts afresh from its browser's workspace.
+    """
+    runtime = Runtime.instance()
+    for tab in runtime._session_mgr.list_sessions():
+        if not tab.is_active():
+            runtime.close_session(tab.session.id)
+            tab.session._session_state = SessionState()
+            tab.session._fragment_storage.clear()
 
 
 def _compile() -> None:

@@ -1,6 +1,8 @@
 """Everything that the server holds for one browser. Pages reach it through `state` and `jobs`."""
 
+import ctypes
 import gc
+import sys
 import threading
 from collections import deque
 from collections.abc import Hashable
@@ -142,3 +144,5 @@ def release(browser: str) -> None:
     if saved is not None:
         _workspaces[browser] = Workspace(waiting=saved)
     gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)  # glibc otherwise keeps what was freed

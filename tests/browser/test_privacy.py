@@ -56,7 +56,7 @@ def test_memory_returns_when_a_browser_leaves_and_its_choices_wait(new_app, tmp_
         path
     )
     size = path.stat().st_size
-    with serve(tmp_path, EQUIDAG_KEEP_SECONDS="2", STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1") as server:
+    with serve(tmp_path, EQUIDAG_KEEP_SECONDS="2") as server:
         app = new_app("knowledge", server=server)  # a deep link as the server's first visit
         assert "This page needs data" in app.text
         app.go("Data").upload(path).go("Knowledge").choose("Exposure", "a").choose("Outcome", "b")

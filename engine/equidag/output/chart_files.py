@@ -118,9 +118,12 @@ def _cells(axes: Axes, panel: Panel, cells: Cells) -> Legend:
     else:
         mesh = axes.pcolormesh(*edges, values, cmap=LinearSegmentedColormap.from_list("", geometry.SCALE))
         axes.figure.colorbar(mesh, ax=axes, label=cells.name)
+    mesh.set(edgecolor="face", linewidth=0.3)  # or a viewer shows a seam between any two cells
     mesh.set_rasterized(values.count() > 2000)  # a shape for each cell would choke a drawing program
     if geometry.names_rows(panel.y):
         axes.hlines(edges[1], edges[0][0], edges[0][-1], color="white", linewidth=1, zorder=1.5)
+    if geometry.names_rows(panel.x):
+        axes.vlines(edges[0], edges[1][0], edges[1][-1], color="white", linewidth=1, zorder=1.5)
     return {name: Patch(color=colour) for name, colour in geometry.levels_used(cells)}
 
 

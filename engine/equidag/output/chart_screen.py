@@ -149,6 +149,7 @@ def _cells(panel: Panel, cells: Cells) -> list[Spec]:
         "x": geometry.cell_edges(cells.x, panel.x.log),
         "y": geometry.cell_edges(cells.y, panel.y.log),
         "ygap": 2 if geometry.names_rows(panel.y) else 0,
+        "xgap": 2 if geometry.names_rows(panel.x) else 0,
         "hoverongaps": False,
         "showlegend": False,
     }
@@ -165,7 +166,7 @@ def _cells(panel: Panel, cells: Cells) -> list[Spec]:
         "zmax": count - 0.5,
         "showscale": False,
         "text": names[np.nan_to_num(values, nan=count).astype(int)].tolist(),
-        "hovertemplate": "%{y}: %{text}<extra></extra>",
+        "hovertemplate": ("%{x}" if geometry.names_rows(panel.x) else "%{y}") + ": %{text}<extra></extra>",
     }
     return [grid, *(_swatch(name, colour) for name, colour in geometry.levels_used(cells))]
 

@@ -14,8 +14,10 @@ from equidag.analysis import Analysis
 from equidag.answer.advice import advice_for
 from equidag.answer.mediation import mediation_of
 from equidag.answer.sensitivity import e_value_sentence
+from equidag.answer.sets import ValidSets
 from equidag.answer.summary import headline, method_title
-from equidag.answer.units import listed, units_of
+from equidag.answer.tables import shown_rows
+from equidag.answer.units import units_of
 from equidag.data.describe import TABLE_ONE_NOTE, table_one
 from equidag.errors import InputError
 from equidag.output import tuning_charts
@@ -23,6 +25,7 @@ from equidag.output.data_charts import flow_chart, missing_chart
 from equidag.output.figure import graph_bytes
 from equidag.output.forest import effect_table, forest_chart, readable
 from equidag.output.graph_words import graph_caption, graph_summary
+from equidag.output.labels import in_labels
 from equidag.output.sweep_chart import sweep_chart
 from equidag.report.disclosure import arrows, explored
 from equidag.report.document import Figure, Part, Report, Section, Table
@@ -85,8 +88,9 @@ def report_of(analysis: Analysis, resample: bool) -> Report:
     sections = []
     for number, (title, parts, weight) in enumerate(plan):
         if weight:
-            with progress.stage(ends[number], ends[number + 1]):
-                progress.report(0, title)
+            progress.report(ends[number], title)
+            # A short section's many small searches would only make the bar flicker.
+            with progress.stage(ends[number], ends[number + (title == "Stability")]):
                 sections.append(Section(title, list(_as_far_as_possible(parts(analysis)))))
     *opening, references = outline.sections
     closing = [
@@ -124,7 +128,8 @@ def _graphs(analysis: Analysis) -> Iterator[Part]:
             yield Figure(name, graph_caption(analysis, shown), partial(graph_bytes, analysis, shown))
     for method in methods:
         found = analysis.found(method)
-        if notes := [*found.notes, *(accident.text(analysis.labels) for accident in accidents(found))]:
+        notes = [in_labels(note, analysis.labels) for note in found.notes]
+        if notes := [*notes, *(accident.text(analysis.labels) for accident in accidents(found))]:
             yield f"Cautions for {method_title(analysis, method)}:"
             yield notes
 
@@ -152,24 +157,15 @@ def _effects(analysis: Analysis) -> Iterator[Part]:
         if len(table) <= MOST_EFFECT_ROWS
         else table[(groups.cumcount() < each) | (groups.cumcount(False) < each)]
     )
-    shown = pd.DataFrame(
-        {
-            "Source": ends["source"],
-            "Adjusted for": [listed(names, analysis.labels) for names in ends["adjusted_for"]],
-            "Estimate (95% interval)": [
-                units.interval(row.estimate, row.low, row.high, short=True) for row in ends.itertuples()
-            ],
-            "n": ends["n"],
-        }
-    )
-    if ends["note"].any():
-        shown["Note"] = ends["note"]
     caption = f"{units.axis_title}, {units.contrast}, under each adjustment set."
     if len(ends) < len(table):
         caption += (
             f" The {each} lowest and highest of each source are shown; effects.csv has all {len(table):,}."
         )
-    yield Table("effects", caption, shown, readable(table, analysis))
+    yield Table("effects", caption, shown_rows(analysis, ends), readable(table, analysis))
+    if study.design.own_set is not None:
+        own = [name for name in study.design.own_set if name in analysis.labels]
+        yield f"Your set: {ValidSets(advice_for(analysis, study.main)).verdict(own).text}"
     if sentence := e_value_sentence(analysis, study.main):
         yield sentence
     if study.design.mediator:

@@ -40,26 +40,27 @@ def _basis(analysis: Analysis, method: Method, pair: Pair, line: Line) -> str:
 
 
 def arrows(analysis: Analysis) -> Iterator[Part]:
-    methods, rows = methods_of(analysis), []
-    for method in methods:
+    yield (
+        "An edge is “found” when no test removed it, which does not show that it is real. Directions found "
+        "within a tier are weak evidence. A direction is disputed when the data point both ways."
+    )
+    for name, method in zip(("edges", "edges_compared"), methods_of(analysis), strict=False):
         lines = lines_of(analysis.found(method).graph.without_baseline())
         bases = {pair: _basis(analysis, method, pair, line) for pair, line in lines.items()}
-        rows += [
-            (method_title(analysis, method), text, edge_text(pair, lines[pair], analysis.labels))
+        texts = {
+            text: [edge_text(pair, lines[pair], analysis.labels) for pair in lines if bases[pair] == basis]
             for basis, text in _BASES.items()
-            for pair in lines
-            if bases[pair] == basis
-        ]
-    edges = pd.DataFrame(rows, columns=["Graph", "Basis", "Edge"])
-    grouped = edges.groupby(["Graph", "Basis"], sort=False)["Edge"].agg(Count="size", Edges="; ".join)
-    caption = (
-        "Which arrows were assumed, which were found and which are disputed. An edge is “found” when no "
-        "test removed it, which does not show that it is real. Directions found within a tier are weak "
-        "evidence. A direction is disputed when the data point both ways."
-    )
-    yield Table("edges", caption, grouped.reset_index(), edges)
-    if not (edges["Basis"] == _BASES["disputed"]).any():
-        yield "No direction is disputed."
+            if (basis == "given") == (method.kind in ("drawn", "truth"))
+        }
+        rows = [(basis, len(edges), "; ".join(edges)) for basis, edges in texts.items()]
+        yield Table(
+            name,
+            f"Which arrows were assumed, found or disputed under {method_title(analysis, method)}.",
+            pd.DataFrame(rows, columns=["Basis", "Count", "Edges"]),
+            pd.DataFrame(
+                [(edge, basis) for basis in texts for edge in texts[basis]], columns=["Edge", "Basis"]
+            ),
+        )
 
 
 def explored(analysis: Analysis) -> Iterator[Part]:

@@ -17,6 +17,7 @@ from equidag.independence.missing import ROWS_PER_EM_COLUMN
 from equidag.independence.rule import matching_alpha
 from equidag.search.order import EXACT_UP_TO
 from equidag.study import Method
+from equidag.tuning.select_delta import GRID
 
 _COLLIDERS = {
     "majority": "by the majority rule (Colombo and Maathuis 2014)",
@@ -126,10 +127,16 @@ def _origin(analysis: Analysis, method: Method, again: bool) -> str:
         f"edge was removed only when a conditional association was shown, at level {rule.alpha:g}, to be "
         f"smaller than {margin}."
     )
+    if method.delta is None and method.c in GRID and _is_chosen(analysis, method):
+        text += " This is the margin that the subsampling rule of that paper selects."
     if method.delta is None and analysis.study.settings.measure == "correlation":
         alpha = matching_alpha(method.c, rule.alpha)
         text += f" This nearly equals significance testing at α = {alpha:.2g}." * (alpha < 1)
     return text
+
+
+def _is_chosen(analysis: Analysis, method: Method) -> bool:
+    return isinstance(analysis.data, pd.DataFrame) and analysis.delta_choice().c == method.c
 
 
 def _measure(analysis: Analysis) -> Iterator[str]:
@@ -191,12 +198,15 @@ def _effects(analysis: Analysis) -> Iterator[str]:
         yield "The sets were too many to fit, so the extremes were searched for, and the range may be wider."
     yield "The range of estimates is reported beside the range that the background knowledge alone allows."
     yield model_sentence(analysis)
+    yield "Sensitivity to unmeasured confounding is given as an E-value (VanderWeele and Ding 2017)."
 
 
 def _robustness(analysis: Analysis, resample: bool) -> Iterator[str]:
     study = analysis.study
     if study.main.kind in ("pc", "epc", "order"):
         yield "The search was repeated over a range of thresholds."
+    if study.drawing and study.drawing.edges:
+        yield "The independences implied by the investigators' graph were tested (Textor et al. 2016)."
     if resample:
         units = "clusters" if study.design.cluster else "rows"
         yield (

@@ -34,6 +34,11 @@ REFERENCES = {
     "MIT Press, 2000.",
     "Tchetgen Tchetgen et al. 2010": "Tchetgen Tchetgen EJ, Robins JM, Rotnitzky A. On doubly robust "
     "estimation in a semiparametric odds ratio model. Biometrika 2010;97(1):171–180.",
+    "Textor et al. 2016": "Textor J, van der Zander B, Gilthorpe MS, Liśkiewicz M, Ellison GTH. Robust "
+    "causal inference using directed acyclic graphs: the R package ‘dagitty’. International Journal of "
+    "Epidemiology 2016;45(6):1887–1894.",
+    "VanderWeele and Ding 2017": "VanderWeele TJ, Ding P. Sensitivity analysis in observational research: "
+    "introducing the E-value. Annals of Internal Medicine 2017;167(4):268–274.",
     "Witte et al. 2022": "Witte J, Foraita R, Didelez V. Multiple imputation and test-wise deletion for "
     "causal discovery with incomplete cohort data. Statistics in Medicine 2022. doi:10.1002/sim.9535.",
     "Zhang 2008": "Zhang J. On the completeness of orientation rules for causal discovery in the presence of "
