@@ -27,6 +27,8 @@ _HOMES = {
     "open_study": "saved_study",
     "rows_for": "answer.rows",
     "cluster": "parallel",
+    "Simulation": "simulate.settings",
+    "run_simulation": "simulate.trials",
     "save_figure": "output.figure",
 }
 __all__ = sorted(_HOMES)

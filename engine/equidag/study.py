@@ -12,6 +12,7 @@ from equidag.independence.measure import Learner, MeasureName, Missing
 from equidag.independence.rule import DEFAULT_C
 from equidag.knowledge import Knowledge
 from equidag.networks.settings import NetworkSettings
+from equidag.simulate.settings import Simulation
 
 Position = tuple[str, float, float]  # a node's name, x and y
 
@@ -73,4 +74,5 @@ class Study:
     check_alpha: float = 0.05
     truth: Drawing | None = None
     positions: tuple[Position, ...] = ()  # nodes that the user has moved
+    simulation: Simulation = field(default_factory=Simulation)
     network: NetworkSettings = field(default_factory=NetworkSettings)

@@ -93,3 +93,14 @@ def test_a_category_is_one_node_whatever_its_labels():
 def test_the_common_axis():
     assert matching_alpha(2) == pytest.approx(0.72, abs=0.005)
     assert matching_c(matching_alpha(2.5)) == pytest.approx(2.5)
+
+
+@pytest.mark.parametrize("gaps", [0, 3])
+def test_a_long_table_read_in_pieces_gives_the_same_moments(monkeypatch, gaps):
+    table = mixed_table(0, 2, gaps).assign(flag=np.resize([True, False, False], 300))
+    whole = ed.measure_of(table).moments
+    monkeypatch.setattr("equidag.data.encode.LONG", 10)
+    monkeypatch.setattr("equidag.independence.moments.CHUNK_CELLS", 500)
+    pieces = ed.measure_of(table).moments
+    np.testing.assert_allclose(pieces.correlation, whole.correlation, atol=1e-12)
+    assert (pieces.n, pieces.observed.tolist()) == (whole.n, whole.observed.tolist())

@@ -18,7 +18,7 @@ from equidag.errors import InputError, quoted, refuse_other
 from equidag.independence.correlation import PartialCorrelation
 from equidag.independence.measure import Learner, Measure, MeasureName, Missing
 from equidag.independence.missing import complete_moments, moments_of
-from equidag.independence.moments import scatter, to_correlation
+from equidag.independence.moments import chunks, scatter, to_correlation
 from equidag.independence.oracle import Oracle
 
 Data: TypeAlias = pd.DataFrame | Covariance | Measure
@@ -67,7 +67,7 @@ def measure_of(
     if missing == "complete":
         data = data.dropna()
     _refuse_size(data.shape[1] - len(baseline), len(data), " with no gap" * (missing == "complete"))
-    encoded = encode(data)
+    encoded = encode(data, lazily=not ranks and missing != "testwise")
     _refuse_size(encoded.values.shape[1], len(data))
     if ranks:
         encoded = encoded._replace(values=_normal_scores(encoded.values))
@@ -167,7 +167,10 @@ def _check(
     """Refuses columns that no test can use, and returns cautions about doubtful ones."""
     constant, cautions = np.isnan(correlation.diagonal()), []
     if has_gaps:
-        low, high = np.fmin.reduce(encoded.values, axis=0), np.fmax.reduce(encoded.values, axis=0)
+        extremes = np.vstack(
+            [f.reduce(chunk) for chunk in chunks(encoded.values) for f in (np.fmin, np.fmax)]
+        )
+        low, high = np.fmin.reduce(extremes), np.fmax.reduce(extremes)
         _refuse_columns(np.isnan(low), encoded, "has no values. Leave it out.")
         _refuse_columns(
             np.maximum(-low, high) > 1e150,

@@ -3,7 +3,7 @@
 import numpy as np
 
 from equidag.independence.missing_em import em_moments
-from equidag.independence.moments import Moments, given_baseline, scatter, to_correlation
+from equidag.independence.moments import Moments, chunks, given_baseline, scatter, to_correlation
 
 ROWS_PER_EM_COLUMN = 3  # with fewer rows EM has no stable answer, and pairwise correlations take its place
 
@@ -16,16 +16,16 @@ def complete_moments(correlation: np.ndarray, n: int, start: np.ndarray, nodes: 
 
 def observed_cells(values: np.ndarray, start: np.ndarray) -> np.ndarray:
     """(variables, rows): whether each variable is present. A block's columns are missing together."""
-    present = (values == values).T
-    return np.ascontiguousarray(present if len(start) - 1 == len(present) else present[start[:-1]])
+    present = [(chunk == chunk).T[start[:-1]] for chunk in chunks(values)]
+    return np.concatenate(present, axis=1)
 
 
 def moments_of(values: np.ndarray, start: np.ndarray, nodes: int, missing: str) -> Moments:
     observed = observed_cells(values, start)
     whole = np.logical_and.reduce(observed)
     if missing == "complete" or whole.all():
-        rows = values if whole.all() else values[whole]
-        return complete_moments(to_correlation(scatter(rows)[1]), len(rows), start, nodes)
+        products = scatter(values, None if whole.all() else np.flatnonzero(whole))[1]
+        return complete_moments(to_correlation(products), int(whole.sum()), start, nodes)
     if missing == "pairwise":
         partial, adjusted = _pairwise(values, start[nodes])
         return Moments(partial, start[: nodes + 1], len(values), len(values), adjusted)
@@ -55,6 +55,7 @@ def median_overlap(bits: np.ndarray) -> int:
 
 def _pairwise(values: np.ndarray, own: int) -> tuple[np.ndarray, int]:
     """The e-PC paper's recipe: residuals on the baseline, then correlations from pairwise-complete rows."""
+    values = values[:]
     values = values[~np.isnan(values[:, own:]).any(axis=1)]
     design = np.column_stack([np.ones(len(values)), values[:, own:]])
     present = ~np.isnan(values[:, :own])

@@ -26,7 +26,7 @@ def em_moments(values: np.ndarray, incomplete: np.ndarray) -> tuple[np.ndarray, 
     # Sums of products of (1, standardised row). Complete rows add the same in every round.
     fixed = np.zeros((columns + 1, columns + 1))
     if whole := rows - int(incomplete.sum()):
-        mean, products = scatter(values[~incomplete])
+        mean, products = scatter(values, np.flatnonzero(~incomplete))
         offset = np.append(1, (mean - centre) / scale)
         fixed = whole * np.outer(offset, offset)
         fixed[1:, 1:] += products / scale / scale[:, None]

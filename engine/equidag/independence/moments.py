@@ -1,5 +1,6 @@
 """All that partial correlation needs to know about the rows, so that searches never touch them again."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,7 +10,7 @@ from equidag import progress
 from equidag.data.encode import columns_of
 from equidag.data.relations import EXACT
 
-CHUNK_CELLS = 1 << 22  # rows are read in pieces of this size, so that no copy of a large table is made
+CHUNK_CELLS = 1 << 19  # rows are read in pieces of this size, so that no copy of a large table is made
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,24 +31,29 @@ class Moments:
         return self.complete + int(np.bitwise_count(np.bitwise_and.reduce(self.observed[nodes])).sum())
 
 
-def scatter(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def chunks(values: np.ndarray, rows: np.ndarray | None = None) -> Iterator[np.ndarray]:
+    """All rows, or those at the positions `rows`, a few at a time."""
+    size = max(CHUNK_CELLS // values.shape[1], values.shape[1])
+    for first in range(0, len(values if rows is None else rows), size):
+        progress.report()
+        yield values[first : first + size] if rows is None else values[rows[first : first + size]]
+
+
+def scatter(values: np.ndarray, rows: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """The means, and the sums of products about them. A constant column gives exactly 0."""
-    rows, columns = values.shape
-    chunk = max(CHUNK_CELLS // columns, columns)
-    origin = values[0]
-    total, products = np.zeros(columns), None
+    count, origin = len(values if rows is None else rows), values[slice(1) if rows is None else rows[:1]][0]
+    total, products = np.zeros(len(origin)), None
     with np.errstate(invalid="ignore", over="ignore"):
-        for first in range(0, rows, chunk):
-            progress.report()
-            shifted = values[first : first + chunk] - origin
+        for chunk in chunks(values, rows):
+            shifted = chunk - origin
             total += np.ones(len(shifted)) @ shifted
             if products is None:
                 products = shifted.T @ shifted
             else:
                 products += shifted.T @ shifted
     assert products is not None
-    _centre(products, total / np.sqrt(rows))
-    return origin + total / rows, products
+    _centre(products, total / np.sqrt(count))
+    return origin + total / count, products
 
 
 @njit(cache=True, nogil=True)

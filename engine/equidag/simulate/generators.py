@@ -49,7 +49,7 @@ class LinearModel:
         return float(self._propagate(push)[self.names.index(outcome)])
 
 
-def _names(size: int) -> tuple[str, ...]:
+def node_names(size: int) -> tuple[str, ...]:
     return tuple(f"X{i + 1}" for i in range(size))
 
 
@@ -69,7 +69,7 @@ def erdos_renyi(
     """Each pair is joined with the same probability, by a weight of ±[low, high]."""
     rng = np.random.default_rng(seed)
     pairs = _random_pairs(size, probability, rng)
-    return LinearModel(_names(size), pairs, _signed(len(pairs), low, high, rng))
+    return LinearModel(node_names(size), pairs, _signed(len(pairs), low, high, rng))
 
 
 def dense(size: int = 10, degree: float = 7, seed: Seed = None) -> LinearModel:
