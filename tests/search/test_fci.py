@@ -11,7 +11,7 @@ from equidag.graph.reach import connected, reach
 from equidag.independence.measure import Association, Measure
 from equidag.simulate import generators
 from tests.hidden import hidden_dag, mags_of, subsets, true_tiers
-from tests.shared import cases, graph_from
+from tests.shared import cases, data_file, graph_from, real
 
 ORACLE = [case for case in cases("fci") if case.values[0]["kind"] == "oracle"]
 SAMPLE = [case for case in cases("fci") if case.values[0]["kind"] == "sample"]
@@ -197,3 +197,24 @@ def test_large_pools_do_not_depend_on_the_column_order():
     for seed in range(6):
         table = generators.erdos_renyi(33, 0.12, seed).sample(1000, seed).iloc[:, 3:]
         assert ed.discover(table, "fci").graph == ed.discover(table.iloc[:, ::-1], "fci").graph
+
+
+def test_nhanes_pfna_as_in_the_papers_section_8():
+    """The paper: e-FCI at C = 2 drops the edges that e-PC does, and orients only what knowledge imposes."""
+    case = real("nhanes_pfna")
+    table = pd.read_csv(data_file("nhanes/nhanes_pfna_hba1c_65plus_2003_2018.csv")).drop(columns="SEQN")
+    table = table.assign(**{name: np.log(table[name]) for name in case["logged"]})
+    earlier = [name for name in table if name not in (*case["baseline"], "hba1c")]
+    knowledge = ed.Knowledge([earlier, ["hba1c"]], case["baseline"])
+    options = {
+        "c": 2.0,
+        "knowledge": knowledge,
+        "missing": "pairwise",
+        "colliders": "conservative",
+        "max_depth": 5,
+    }
+    found = ed.discover(table, "fci", **options)
+    assert found.graph.skeleton() == ed.discover(table, **options).graph.skeleton()
+    assert ("pfna", "o->", "hba1c") in found.graph.edges()
+    assert ed.adjustment_sets(found, "pfna", "hba1c") == []
+    assert not ed.possible_effects(found, table, "pfna", "hba1c")["identified"].all()

@@ -116,10 +116,11 @@ class PagCriterion(SetGrower):
             return self._not_amenable()
         path = core.open_path(core.canonical)
         if not core.causal:
-            link = (
-                f" Their association runs through {self.written(path)}, which no set closes." if path else ""
+            link = f", and puts their association down to {self.written(path)}" if path else ""
+            text = (
+                f"The graph has no causal path from {x} to {y}{link}. That does not show that there is no "
+                "effect: where many variables are related, FCI often drops an edge or places an arrowhead wrongly."
             )
-            text = f"In every possible graph, no causal path leads from {x} to {y}.{link}"
             return PagVerdict(not path, text, self._named(path))
         if path:
             return self._refusal(
@@ -127,7 +128,7 @@ class PagCriterion(SetGrower):
             )
         return PagVerdict(
             True,
-            f"The pattern of independences rules out an unmeasured common cause of {x} and what it affects "
+            f"If the graph is right, it rules out an unmeasured common cause of {x} and what it affects "
             f"on the way to {y}, and measured variables close every other path.",
         )
 

@@ -76,7 +76,9 @@ class PagReasons:
             return f"By your knowledge, {claim}."
         rule, others = self.causes[a, b]
         shown = sorted(map(label, self.graph.named(others)))
-        joined = (" and " if rule in ("R3", "R4", "R10") else " or ").join(shown[:3])
+        joined = (" and " if rule in ("R3", "R4", "R10") else " or ").join(
+            shown[: 1 if rule == "collider" else 3]
+        )
         return f"The data suggest that {claim}, because {_BECAUSE[rule].format(c=joined, **named)}."
 
 
