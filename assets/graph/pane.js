@@ -68,7 +68,7 @@ class Pane {
     this.surface.ariaLabel = `${this.title.textContent || "Graph"}: ${count}`;
   }
 
-  /** Remember which edges came and went, so that they stand out for a moment. */
+  /** Remember which edges came and went, so that they stand out until the slider has been let go. */
   stepped(from) {
     const before = this.slider.steps[from].lines, { scene, data } = this.board, now = Date.now();
     const shown = (line) => data.strokes[line]?.width > 0;
@@ -84,14 +84,15 @@ class Pane {
         return edges.length ? `Just ${kind}: ${named.join(", ")}${edges.length > 2 ? ` and ${edges.length - 2} more` : ""}.` : [];
       });
       this.news.textContent = told.join(" ");
-      clearTimeout(this.fading);
-      this.fading = setTimeout(() => (this.forgetChanges(), this.board.repaint()), CHANGE_MS);
+      clearInterval(this.fading);
+      this.fading = setInterval(() => this.slider.held || (this.forgetChanges(), this.board.repaint()), CHANGE_MS);
     }
     this.describe();
     this.board.repaint();
   }
 
   forgetChanges() {
+    clearInterval(this.fading);
     this.changes.clear();
     this.news.textContent = "";
   }
@@ -173,6 +174,7 @@ class Pane {
 
   close() {
     this.slider.stop();
+    this.forgetChanges();
     this.network.destroy();
     this.element.remove();
   }

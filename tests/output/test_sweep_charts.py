@@ -74,7 +74,7 @@ def test_an_effect_that_is_not_identified_is_left_out(nhefs):
     identified = [effect_rows(hidden, step)["identified"].all() for step in dense_first(hidden, EPC)]
     assert not all(identified)
     assert list(sweep_chart(hidden, EPC).numbers["effect_low"].notna()) == identified
-    assert "not identified under e-FCI" in graph_words.effect_comparison(hidden, [PC, EPC])
+    assert "not identified under either" in graph_words.effect_comparison(hidden, [PC, EPC])
 
 
 def test_a_study_without_a_question_still_has_its_edges(nhefs):
@@ -103,7 +103,7 @@ def test_arrows_that_tiers_fix_never_turn_in_the_bootstrap(nhefs):
 
 def test_the_comparison_is_summed_up(nhefs):
     text = graph_words.difference_summary(nhefs, [PC, EPC])
-    assert "share 23 edges" in text and "e-PC has 14 edges that PC lacks" in text
+    assert "share 23 edges" in text and "e-PC alone has 14 edges." in text and text.count("alone") == 1
     assert "3.20 kg under PC and 3.35 kg under e-PC" in graph_words.effect_comparison(nhefs, [PC, EPC])
 
 

@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from equidag.analysis import Analysis
 from equidag.answer import effect_rows, units_of
+from equidag.answer.rows import question_of
 from equidag.answer.summary import method_title
 from equidag.answer.units import listed
 from equidag.graph.graph import ARROW, CIRCLE, TAIL
 from equidag.output.routes import Pair
-from equidag.output.scene import Line, View, edge_count, lines_of
+from equidag.output.scene import Line, View, lines_of
 from equidag.output.study_scene import study_roles
 from equidag.output.styles import NODE_STYLES
 from equidag.study import Method
@@ -37,21 +38,26 @@ def edge_text(pair: Pair, line: Line, labels: Mapping[str, str]) -> str:
 
 
 def graph_summary(analysis: Analysis, method: Method) -> str:
-    found = analysis.found(method)
-    size = len(found.graph.names) - len(found.graph.baseline)
-    possible = size * (size - 1) // 2
-    text = f"{method_title(analysis, method)} keeps {edge_count(found)} of {possible} possible edges."
+    graph, labels = analysis.found(method).graph.without_baseline(), analysis.labels
+    size, is_given = len(graph.names), method.kind in ("drawn", "truth")
+    text = (
+        f"{method_title(analysis, method)} {'has' if is_given else 'keeps'} {len(graph.pairs)} of "
+        f"{size * (size - 1) // 2} possible edges."
+    )
+    if graph.is_pag:  # counting its confounders would leave out those that are not measured
+        hidden, plain = ((graph.marks == ARROW).all(axis=1).sum(), (graph.marks == TAIL).any(axis=1).sum())
+        text += f" It suggests a hidden common cause behind {hidden or 'none'} of them"
+        unknown = len(graph.pairs) - hidden - plain
+        return text + (f", and leaves that open for {unknown}." if unknown else ".")
     if not analysis.has_question:
         return text
     roles = Counter(study_roles(analysis, method).values())
     unsure = roles["either"] + roles["confounder?"] + roles["mediator?"]
-    exposure, outcome = (
-        analysis.labels[str(name)] for name in (analysis.study.exposure, analysis.study.outcome)
-    )
+    exposure, outcome = map(labels.get, question_of(analysis))
     return (
-        f"{text} For the effect of {exposure} on {outcome} it suggests "
+        f"{text} For the effect of {exposure} on {outcome} it {'has' if is_given else 'suggests'} "
         f"{counted(roles['confounder'], 'confounder')} and {counted(roles['mediator'], 'mediator')}"
-        + (f", and leaves {counted(unsure, 'more variable')} open." if unsure else ".")
+        + (f", and leaves the role of {counted(unsure, 'more variable')} open." if unsure else ".")
     )
 
 
@@ -75,9 +81,12 @@ def difference_summary(analysis: Analysis, methods: Sequence[Method]) -> str:
         return f"The two graphs are the same, with {counted(len(shared), 'edge')}."
     return (
         f"The graphs share {counted(len(shared), 'edge')}"
-        f"{f', {turned} of them marked differently' * bool(turned)}. "
-        f"{right} has {counted(len(second) - len(shared), 'edge')} that {left} lacks, "
-        f"and lacks {len(first) - len(shared) or 'none'} that it has."
+        f"{f', {turned} of them marked differently' * bool(turned)}."
+        + "".join(
+            f" {name} alone has {counted(len(edges) - len(shared), 'edge')}."
+            for name, edges in ((right, second), (left, first))
+            if len(edges) > len(shared)
+        )
     )
 
 
@@ -116,7 +125,7 @@ def node_summary(analysis: Analysis, method: Method, name: str) -> str:
 
 
 def effect_comparison(analysis: Analysis, methods: Sequence[Method]) -> str:
-    units, parts = units_of(analysis), []
+    units, parts, values = units_of(analysis), [], []
     for method, side in zip(methods, ("left", "right"), strict=True):
         rows = effect_rows(analysis, method)
         answered = rows["estimate"].dropna()
@@ -126,5 +135,9 @@ def effect_comparison(analysis: Analysis, methods: Sequence[Method]) -> str:
             if methods[0].kind == methods[1].kind
             else f"under {analysis.method_name(method)}"
         )
-        parts.append(f"{value if rows['identified'].all() else 'not identified'} {place}")
-    return f"The estimated {units.measure} is {' and '.join(parts)}."
+        values.append(value if rows["identified"].all() else "not identified")
+        parts.append(f"{values[-1]} {place}")
+    if values[0] == values[1]:
+        parts = [f"{values[0]} under {'either' if values[0].startswith('not') else 'both'}"]
+    estimated = "" if values == ["not identified"] * 2 else "estimated "
+    return f"The {estimated}{units.measure} is {' and '.join(parts)}."

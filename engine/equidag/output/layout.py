@@ -14,14 +14,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from equidag.graph.graph import Graph
+from equidag.graph.graph import ARROW, TAIL, Graph
 from equidag.knowledge import Knowledge
 from equidag.study import Position
 
 FONT_SIZE, LINE_HEIGHT, NOTE_SIZE = 15, 17, 13
 RING_NODES = 12  # up to here a ring shows any graph well; more nodes without tiers are placed by their edges
 CELL = 30  # of the matrix
-_ROW, _TIER_GAP, _BAND_MARGIN, _TALLEST_ARC = 90, 46, 16, 8
+_ROW, _TIER_GAP, _BAND_MARGIN, _TALLEST_ARC = 90, 46, 16, 14
 _graphviz = threading.Lock()  # Graphviz aborts the process if two threads enter it
 
 
@@ -80,11 +80,11 @@ def lay_out(
     moved: Iterable[Position] = (),
 ) -> Layout:
     """Place the nodes that `labels` names: by tiers, else by the edges of `guide`, else on a ring."""
-    nodes = {name: _node_box(label) for name, label in labels.items()}
+    nodes = {name: _node_box(label, name in (exposure, outcome)) for name, label in labels.items()}
     moved = [position for position in moved if position[0] in nodes]
     if has_tiers(nodes, knowledge):
         layout = _by_tiers(nodes, knowledge)
-    elif guide is not None and len(guide.pairs) and len(moved) < len(nodes):
+    elif guide is not None and len(guide.pairs) and len(moved) < len(nodes) and not _suits_ring(guide):
         layout = Layout(_by_edges(nodes, guide))
     else:
         layout = Layout(_on_ring(nodes, exposure, outcome))
@@ -120,11 +120,18 @@ def in_pixels(positions: Sequence[Position]) -> tuple[Position, ...]:
     return tuple((p[0], x, y) for p, (x, y) in zip(positions, points.round(1).tolist(), strict=True))
 
 
-def _node_box(label: str) -> Box:
+def _node_box(label: str, roomy: bool) -> Box:
+    """The exposure and the outcome are roomy, since many arrowheads meet there."""
     width = max(11, min(22, len(label) // 3 + 4))
     lines = tuple(textwrap.wrap(label, width, break_long_words=len(label) > 22, max_lines=4, placeholder="…"))
     widest = max(map(text_width, lines), default=0)
-    return Box(0, 0, round(max(44, widest + 18)), 16 + LINE_HEIGHT * max(1, len(lines)), lines)
+    return Box(
+        0,
+        0,
+        round(max(44, widest + 18)) + 4 * roomy,
+        16 + 14 * roomy + LINE_HEIGHT * max(1, len(lines)),
+        lines,
+    )
 
 
 def _at(box: Box, x: float, y: float) -> Box:
@@ -134,7 +141,7 @@ def _at(box: Box, x: float, y: float) -> Box:
 def _tier_shape(boxes: Sequence[Box], opens_right: bool) -> np.ndarray:
     """Centres about the origin. On an arc or a ring, nodes of one tier can see each other."""
     count, widest = len(boxes), max(box.width for box in boxes)
-    row = max(_ROW, max(box.height for box in boxes) + 34)
+    row = max(_ROW if count <= 7 else 0, max(box.height for box in boxes) + 36)
     if count <= 2:
         return np.column_stack([np.zeros(count), (np.arange(count) - (count - 1) / 2) * 2 * row])
     if count > _TALLEST_ARC:
@@ -147,7 +154,7 @@ def _tier_shape(boxes: Sequence[Box], opens_right: bool) -> np.ndarray:
 def _tier_arc(count: int, row: float, widest: float) -> np.ndarray:
     along = np.linspace(-1, 1, count)
     return np.column_stack(
-        [(along**2 - 1) * max(widest * min(1.25, 0.22 * count), 64), along * row * (count - 1) / 2]
+        [(along**2 - 1) * np.clip(widest * 0.22 * count, 64, 120), along * row * (count - 1) / 2]
     )
 
 
@@ -217,6 +224,12 @@ def _staggered(shapes: list[np.ndarray], sizes: np.ndarray) -> np.ndarray:
     return centres
 
 
+def _suits_ring(graph: Graph) -> bool:
+    """A dense graph that has no order to show is clearest on a ring, where every edge can be straight."""
+    size, is_dag = len(graph.names), (graph.marks.sum(axis=1) == TAIL + ARROW).all()
+    return size <= 36 and len(graph.pairs) > 1.4 * size and not is_dag
+
+
 def _on_ring(nodes: dict[str, Box], exposure: str | None, outcome: str | None) -> dict[str, Box]:
     """The exposure on the left and the outcome opposite."""
     order = [name for name in nodes if name not in (exposure, outcome)]
@@ -225,13 +238,13 @@ def _on_ring(nodes: dict[str, Box], exposure: str | None, outcome: str | None) -
     if outcome in nodes and outcome != exposure:
         order.insert(len(nodes) // 2, outcome)
     angles = np.pi + 2 * np.pi * np.arange(len(order)) / max(1, len(order))
-    radius = 110.0
+    radius, gap = 110.0, 34 if len(order) <= RING_NODES else 14
     while True:
         ring = [
             _at(nodes[name], 1.45 * radius * np.cos(angle), radius * np.sin(angle))
             for name, angle in zip(order, angles, strict=True)
         ]
-        if len(ring) < 2 or not any(box.overlaps(ring[i - 1], 34) for i, box in enumerate(ring)):
+        if len(ring) < 2 or not any(box.overlaps(ring[i - 1], gap) for i, box in enumerate(ring)):
             return dict(zip(order, ring, strict=True))
         radius *= 1.06
 
@@ -259,7 +272,7 @@ def _graphviz_centres(
             graph.add_node(
                 node, label="", shape="box", fixedsize=True, width=width / 72 / stretch, height=height / 72
             )
-        graph.add_edges_from(edges, len=1.15)
+        graph.add_edges_from(edges, len=1.15 if len(sizes) > 60 else 1.6)
         graph.layout("dot" if layered else "neato")
         written = [graph.get_node(node).attr["pos"].split(",") for node in range(len(sizes))]
         graph.close()

@@ -152,7 +152,7 @@ def _spread(
         for end in (0, 1):
             rivals, their_end = np.nonzero((ends == ends[edge, end]) & settled[:, None])
             apart = abs(tips[edge, :, end, None] - tips[rivals, chosen[rivals], their_end])
-            total += 8 * (np.maximum(0, 1 - apart / _HEAD_ROOM) ** 2).sum(axis=1)
+            total += 14 * (np.maximum(0, 1 - apart / _HEAD_ROOM) ** 2).sum(axis=1)
         chosen[edge], settled[edge] = total.argmin(), True
         strips[edge] = ground.strip(curves[edge, chosen[edge]])
         traffic[strips[edge]] += 1

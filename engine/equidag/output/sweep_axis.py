@@ -58,7 +58,7 @@ def sweep_axis(analysis: Analysis, steps: Sequence[Method]) -> Axis:
     ticks, labels, span = list[float](), [], place_of(analysis, Method(c=last))
     for c in cs:
         place, delta = place_of(analysis, Method(c=c)), analysis.measure.equivalence_rule(c).delta
-        if not ticks or place - ticks[-1] > span / 12:
+        if not ticks or place - ticks[-1] > span / 10:
             ticks.append(place)
             alpha = f"α {matching_alpha(c):.2g}" if matching_alpha(c) > 1e-12 else ""
             labels.append((f"δ {delta:.3f}" if delta else f"C {c:.2f}") + f"\n{alpha}")

@@ -18,6 +18,7 @@ from equidag.output.chart import (
     PURPLE,
     SKY,
     VERMILION,
+    YELLOW,
     Axis,
     Cells,
     Chart,
@@ -30,12 +31,12 @@ from equidag.output.layout import in_time_order
 from equidag.output.routes import Pair
 from equidag.output.scene import Line, edge_count, lines_of
 from equidag.output.study_scene import study_roles
-from equidag.output.styles import CHARCOAL, GOLD, NODE_STYLES, SLATE
+from equidag.output.styles import CHARCOAL, NODE_STYLES, SLATE
 from equidag.output.sweep_axis import c_of, dense_first, place_of, sweep_axis
 from equidag.study import Method
 
 MOST_ROWS = 70
-_ROW_HEIGHT = 17
+_ROW_HEIGHT = 15
 _CAPTION = (
     " Lines bound the estimates over the possible adjustment sets, and the band covers their 95% intervals;"
     " a gap means that the effect is not identified."
@@ -57,7 +58,7 @@ _ROLE_COLOURS = {
     "mediator?": "#99D8C7",
     "either": PURPLE,
     "instrument": SKY,
-    "predictor": GOLD,
+    "predictor": YELLOW,
     "consequence": SLATE,
 }
 
