@@ -73,7 +73,9 @@ def show_answer(analysis: Analysis, findings: list[Finding] | None) -> None:
     notes += [kept] * (source == study.source)
     if isinstance(data, pd.DataFrame):
         read = codebook(data)["notes"]
-        notes += read[:MOST_NOTES] + ["More is on the File tab."] * (len(read) > MOST_NOTES)
+        notes += read[:MOST_NOTES] + ["More is on the File tab."] * (
+            len(read) > MOST_NOTES or "sheets" in codebook(data)
+        )
     st.caption(md(" ".join(filter(None, notes))))
     if advice := penpc_advice(count, used or usable):
         st.info(advice)

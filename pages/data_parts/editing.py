@@ -1,5 +1,6 @@
 """Changes to the preparation, as the page's widgets make them."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,11 @@ from pages.common import state
 def change(edit: Callable[[Preparation], Preparation]) -> None:
     """Applies to the study as it is when the click arrives, which may be newer than the page."""
     state.update(preparation=edit(state.analysis().study.preparation))
+
+
+def spoken(name: str) -> str:
+    """For a hidden label, which a screen reader would read with Markdown's escapes."""
+    return re.sub(r"[^\w.]+", " ", name)
 
 
 def on_click(edit: Callable[[Preparation], Preparation]) -> dict[str, Any]:

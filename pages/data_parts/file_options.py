@@ -10,6 +10,7 @@ from equidag.data.layout import SEPARATORS
 from equidag.data.recipe import DataFile, Source
 from pages.common import state
 from pages.common.text import md
+from pages.data_parts.editing import spoken
 
 _TEXT_OPTIONS: dict[str, tuple[str, dict[str, str]]] = {
     "separator": ("Separator", {mark: name.capitalize() for mark, name in SEPARATORS.items()}),
@@ -100,20 +101,20 @@ def _reading(file: DataFile, name: str, change: Callable[[DataFile], None], key:
 def _show_file(
     file: DataFile, count: int, sheets: list[str], change: Callable[[DataFile | None], None], key: str
 ) -> None:
-    if sheets or file.reading.sheet:
+    if len(sheets) > 1 or file.reading.sheet:
         sheets = list(dict.fromkeys([*sheets, *filter(None, [file.reading.sheet])]))
         st.selectbox(
             "Sheet",
             sheets,
             None,
-            placeholder="Choose a sheet",
+            placeholder="Choose another sheet",
             label_visibility="collapsed",
             width=200,
             **_reading(file, "sheet", change, key),
         )
     if count > 1:
         st.selectbox(
-            f"Group of {md(file.name)}",
+            f"Group of {spoken(file.name)}",
             range(max(count, file.part + 1)),
             format_func=lambda part: f"Group {part + 1}",
             label_visibility="collapsed",

@@ -14,6 +14,7 @@ from equidag.data.covariance import Covariance
 from equidag.data.limits import MOST_BYTES
 from equidag.data.load import assembled, load_source, read_files
 from equidag.data.matrix import looks_like_matrix
+from equidag.data.packages import SheetError
 from equidag.data.recipe import DataFile, Source
 from equidag.errors import InputError
 from equidag.examples import EXAMPLES, load_example
@@ -111,7 +112,8 @@ def show_draft() -> None:
             else:
                 st.info("This is a correlation or covariance matrix. Give the number of rows behind it.")
             show_file_options(attempt.source, attempt.choices, reopen, "draft", unfolded=True)
-            show_uploader("Add files", adding=True) if len(draft.source.files) > 1 else None
+            if len(draft.source.files) > 1:
+                show_uploader("Add files", adding=True)
     st.button("Give up on this upload", on_click=state.extras().pop, args=("draft", None), key="give-up")
 
 
@@ -146,6 +148,9 @@ def _attempt(draft: Draft, before: Analysis) -> Attempt:
         if choices.is_matrix and source.matrix_n is None:
             return Attempt(source, choices)
         data = assembled(source, tables)
+    except SheetError as refusal:
+        sheets = {file.name: refusal.sheets for file in source.files if f"“{file.name}”" in str(refusal)}
+        return Attempt(source, Choices(sheets), str(refusal))
     except InputError as refusal:
         return Attempt(source, choices, str(refusal))
     return Attempt(source, choices, "", data, *carried_over(before, data, source))

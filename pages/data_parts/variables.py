@@ -18,7 +18,7 @@ from equidag.data.recipe import Level, Variable
 from equidag.errors import InputError, quoted
 from pages.common import state
 from pages.common.text import md
-from pages.data_parts.editing import change, on_click
+from pages.data_parts.editing import change, on_click, spoken
 
 KINDS = {"continuous": "Continuous", "binary": "Binary", "ordered": "Ordered", "unordered": "Unordered"}
 TRANSFORMS = {"none": "None", "log": "Log", "standardise": "Standardise", "rank": "Rank-normal"}
@@ -129,14 +129,14 @@ def _show_row(analysis: Analysis, variable: Variable, at: object) -> None:
     about.html(_about(name, *(_glance(analysis, data, variable) if has_rows else ("", []))))
     hidden: dict[str, Any] = {"label_visibility": "collapsed"}
     label.text_input(
-        f"Display name of {md(name)}",
+        f"Display name of {spoken(name)}",
         placeholder=name,
         **hidden,
         **state.bind(f"label-{at}", variable.label, lambda new: _rename(name, new)),
     )
     current = kind_of(variable, data[name]) if has_rows else "continuous"
     kind.selectbox(
-        f"Type of {md(name)}",
+        f"Type of {spoken(name)}",
         list(KINDS),
         format_func=KINDS.get,
         disabled=not has_rows,
@@ -145,7 +145,7 @@ def _show_row(analysis: Analysis, variable: Variable, at: object) -> None:
     )
     if has_rows and current == "continuous":
         transform.selectbox(
-            f"Transform of {md(name)}",
+            f"Transform of {spoken(name)}",
             list(TRANSFORMS),
             format_func=TRANSFORMS.get,
             **hidden,
@@ -246,7 +246,7 @@ def _show_levels(variable: Variable, values: pd.Series) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"{md(level.value)} :gray[({counts[level.value]:,})]", width=140)
             st.text_input(
-                f"Name of level {md(level.value)}",
+                f"Name of level {spoken(level.value)}",
                 placeholder=level.value,
                 label_visibility="collapsed",
                 **state.bind(f"level-{at}", level.label, rename),

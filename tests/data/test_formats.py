@@ -59,6 +59,16 @@ def test_sheet_can_be_chosen():
         ed.read_table(path, sheet="iris")
 
 
+def test_a_sheet_that_is_no_table_names_the_others(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx", engine="xlsxwriter") as book:
+        pd.DataFrame(columns=["Study", "Contact"]).to_excel(book, sheet_name="About", index=False)
+        pd.DataFrame({"a": [1, 2], "b": [3, 4]}).to_excel(book, sheet_name="Rows", index=False)
+        book.sheets["Rows"].write_formula("B3", "=1/0", None, "#DIV/0!")
+    with pytest.raises(ed.InputError, match="“About” and “Rows”"):
+        ed.read_table(tmp_path / "book.xlsx")
+    assert "#DIV/0!" in " ".join(codebook(ed.read_table(tmp_path / "book.xlsx", sheet="Rows"))["notes"])
+
+
 def test_gene_table_with_a_short_header():
     table = ed.read_table(data_file("genes/tcga_brca_3187genes_by_40.tsv"))
     expected = pd.read_csv(data_file("genes/tcga_brca_3187genes_by_40.tsv"), sep="\t")

@@ -18,6 +18,15 @@ from equidag.data.recipe import Reading
 from equidag.errors import InputError, quoted
 
 
+class SheetError(InputError):
+    """One sheet cannot be read, though another may be."""
+
+    def __init__(self, refusal: InputError, sheet: str, sheets: list[str]) -> None:
+        others = f" This is the sheet “{sheet}”; the workbook has {quoted(sheets)}." * (len(sheets) > 1)
+        super().__init__(f"{refusal}{others}")
+        self.sheets = sheets
+
+
 def read_workbook(stream: IO[bytes], reading: Reading) -> pd.DataFrame:
     from python_calamine import CalamineWorkbook
 
@@ -34,7 +43,11 @@ def read_workbook(stream: IO[bytes], reading: Reading) -> pd.DataFrame:
         ]
         for row in sheet.to_python(skip_empty_area=False)
     )
-    return _noting_choice(annotate(read_grid(rows, reading), *_error_cells(stream)), name, names)
+    try:
+        table = read_grid(rows, reading)
+    except InputError as refusal:
+        raise SheetError(refusal, name, names) from refusal
+    return _noting_choice(annotate(table, *_error_cells(stream)), name, names)
 
 
 def _error_cells(stream: IO[bytes]) -> list[str]:

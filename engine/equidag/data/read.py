@@ -81,7 +81,8 @@ def _read(name: str, stream: Any, reading: Reading) -> pd.DataFrame:
         what, reader = known[0][:2] if known else (what, read_delimited)
         return _tidied(reader(stream, reading))
     except InputError as error:
-        raise InputError(f"“{name}” could not be read. {error}") from error
+        error.args = (f"“{name}” could not be read. {error}",)
+        raise
     except (UnicodeError, LookupError) as error:
         if isinstance(error, KeyError | IndexError):
             raise _damaged(name, what, error) from error
