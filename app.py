@@ -3,7 +3,6 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from equidag.paths import APP_HOME
 from pages.common.server import Gate, start_up
 
 PAGES = {
@@ -22,11 +21,7 @@ PAGES = {
 def main() -> None:
     from pages.common.frame import show_page  # here, so that the server is up before the engine is imported
 
-    pages = [
-        st.Page(f"pages/{name}.py", title=title)
-        for name, title in PAGES.items()
-        if (APP_HOME / f"pages/{name}.py").exists()
-    ]
+    pages = [st.Page(f"pages/{name}.py", title=title) for name, title in PAGES.items()]
     show_page(st.navigation(pages, position="top"))
 
 

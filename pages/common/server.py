@@ -92,7 +92,7 @@ def _empty_closed_tabs() -> None:
     """
     runtime = Runtime.instance()
     for tab in runtime._session_mgr.list_sessions():
-        if not tab.is_active():
+        if not runtime.is_active_session(tab.session.id):
             runtime.close_session(tab.session.id)
             tab.session._session_state = SessionState()
             tab.session._fragment_storage.clear()

@@ -53,8 +53,9 @@ def bind(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, 
     """Arguments for a widget that shows `value` and passes on the user's change. A refusal is shown."""
 
     def changed() -> None:
-        with refusals_later():
-            on_change(st.session_state[key])
+        if st.session_state[key] != value:  # a widget that comes back on screen sends its value again
+            with refusals_later():
+                on_change(st.session_state[key])
 
     st.session_state[key] = value
     return {"key": key, "on_change": changed}

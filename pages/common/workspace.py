@@ -117,9 +117,9 @@ class Workspace:
 
 def _keys(analysis: Analysis) -> set[Hashable]:
     try:
-        return {analysis.rows_key, analysis.search_key}
+        return {analysis.study, analysis.rows_key, analysis.search_key}
     except InputError:  # the question contradicts the knowledge
-        return {analysis.rows_key}
+        return {analysis.study, analysis.rows_key}
 
 
 def _mentions(key: Hashable, parts: set[Hashable]) -> bool:
