@@ -22,7 +22,7 @@ TABS = ("Estimates", "Roles", "Confounder or mediator?", "Adjustment sets", "Med
 
 def answer(analysis: Analysis, method: Method) -> tuple[list[str], Advice, list[Method]]:
     """The sentences, the advice, and the methods that the forest plot can show."""
-    sentences = [*graph_sentences(analysis, method), knowledge_sentence(analysis)]
+    sentences = [*graph_sentences(analysis, method), knowledge_sentence(analysis, method)]
     advice, methods = advice_for(analysis, method), [method]
     advice.sentences()
     with suppress(InputError):  # Compare says why the other method has no answer
@@ -38,10 +38,9 @@ if not graph_findings.can_draw(analysis):
 lead = st.container(key="answer")
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     method = method_controls.choose_method(analysis, "main", "Graph from", given=True)
+    choose_model(analysis)
     method_controls.choose_hidden_causes(analysis)
     method_controls.choose_settings(analysis, ("main",))
-with st.container():
-    choose_model(analysis)
 if not method_controls.may_start(analysis):
     st.stop()
 with lead:
@@ -54,7 +53,8 @@ with lead:
     sentences, advice, methods = result
     st.markdown(f"**{md(sentences[0])}** {md(' '.join(sentences[1:]))}")
     show_advice(advice)
-    st.caption(md(advice.disputes())) if advice.disputes() else st.empty()
+    if disputes := advice.disputes():
+        st.caption(md(disputes))
 
 remembered = state.remember("effects-tab", TABS[0])
 tabs = dict(zip(TABS, st.tabs(TABS, **remembered), strict=True))

@@ -14,6 +14,7 @@ from pages.common.graph_view import Clicks, show_graph
 from pages.common.text import md
 
 MOST_DRAWN = 150
+_BASES = {"Follows from your knowledge": "Your knowledge", "Suggested by the data": "Data suggest"}
 
 
 def show_advice(advice: Advice) -> None:
@@ -29,7 +30,6 @@ def show_paths(
     advice: Advice,
     key: str,
     paths: Sequence[Path],
-    marked: Sequence[str] = (),
     on_node: Callable[[str], object] | None = None,
     **options: Any,
 ) -> None:
@@ -53,7 +53,6 @@ def show_paths(
         outcome=advice.outcome,
         latent=advice.unmeasured,
         highlight=paths,
-        marked=marked,
         on_event=happened,
         **{"positions": state.analysis().study.positions, "height": 440} | options,
     )
@@ -77,45 +76,50 @@ def show_roles(advice: Advice, key: str, **graph_options: Any) -> None:
         for row, _ in st.session_state[f"{key}-rows"].selection.cells:
             choose(table.index[row])
 
-    if not advice.is_given:
-        st.caption(
-            "A role **follows from your knowledge** when your tiers and arrows give it with no edge dropped. "
-            "Any other is only **suggested by the data**, and arrows found within a tier are often wrong."
-        )
-    st.dataframe(
-        table,
-        hide_index=True,
-        height="content" if len(table) <= 15 else 420,
-        key=f"{key}-rows",
-        on_select=pick,
-        selection_mode="single-cell",
+    caption = (
+        "Click a variable to see why. Where it has several roles, each holds in some of the possible graphs."
     )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    if not advice.is_given:
+        caption += (
+            " A role based on **your knowledge** follows from your tiers and arrows. Any other is only "
+            "**suggested by the data**, and arrows found within a tier are often wrong."
+        )
+    st.caption(caption)
+    listing, picture = st.columns(2)
+    with listing:
+        brief = table.drop(columns=["In which graphs", "Your knowledge puts it"], errors="ignore")
+        st.dataframe(
+            brief.replace({"Basis": _BASES}) if "Basis" in brief else brief,
+            hide_index=True,
+            height="content" if len(table) <= 14 else 520,
+            row_height=56 if table["Role"].str.len().max() > 32 else None,
+            column_config={"Role": st.column_config.Column(width=200)},
+            key=f"{key}-rows",
+            on_select=pick,
+            selection_mode="single-cell",
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            meanings = (f"- **{ROLE_NAMES[role].capitalize()}:** {text}." for role, text in MEANINGS.items())
+            st.popover("What the roles mean").markdown("\n".join(meanings))
+            show_downloads(key, ["csv"], lambda _: csv_bytes(table))
+    with picture:
         st.selectbox(
             "Show why",
             list(table.index),
             index=None,
             format_func=advice.labels.__getitem__,
-            placeholder="Click a row or a node, or choose",
-            width=300,
+            placeholder="Choose a variable to see the reason for its role",
+            label_visibility="collapsed",
             **state.bind(f"{key}-variable", chosen, choose),
         )
-        with st.popover("What the roles mean"):
-            st.markdown(
-                "\n".join(
-                    f"- **{ROLE_NAMES[role].capitalize()}:** {text}." for role, text in MEANINGS.items()
-                )
-            )
-        show_downloads(key, ["csv"], lambda _: csv_bytes(table))
-    reasons = advice.reasons(chosen) if chosen else []
-    with st.container(key=f"{key}-reasons"):
+        drawing, words = st.container(), st.container(key=f"{key}-reasons")
+        reasons = advice.reasons(chosen) if chosen else []
         if len(reasons) > 1:
             texts = [md(reason.text) for reason in reasons]
-            text = st.radio(
-                "Reasons", texts, key=f"{key}-reason", label_visibility="collapsed", width="stretch"
-            )
+            text = words.radio("Reasons", texts, key=f"{key}-reason", label_visibility="collapsed")
             reasons = [reasons[texts.index(text)]]
         elif reasons:
-            st.markdown(md(reasons[0].text))
-    paths = reasons[0].paths if reasons else ()
-    show_paths(advice, f"{key}-graph", paths, [chosen] if chosen else [], choose, **graph_options)
+            words.markdown(md(reasons[0].text))
+        with drawing:
+            paths, selected = reasons[0].paths if reasons else (), [chosen] if chosen else []
+            show_paths(advice, f"{key}-graph", paths, choose, selected=selected, **graph_options)

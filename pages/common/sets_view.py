@@ -64,6 +64,7 @@ def show_sets(
         st.caption(f"There is no {which.replace('all', 'valid')} set.{reason}")
         return
     withheld = " None holds a variable from after the exposure." * bool(advice.later and not advice.is_given)
+    withheld += " They rest on the edges that the search dropped, which can be wrong." * (not advice.is_given)
     count = f"{len(table):,} set{'s' * (len(table) > 1)}" if is_whole else f"Only {len(table):,} of the sets"
     st.caption(f"{_KINDS[which]} {count} {'is' if len(table) == 1 else 'are'} listed.{withheld}")
     st.dataframe(table, hide_index=True, column_config={"Adjust for": st.column_config.Column(width="large")})
@@ -102,5 +103,7 @@ def show_own_set(
             else:
                 st.info(f"**With no adjustment: {word.lower()}** {md(verdict.text)}")
     place = st.container()
-    show_paths(advice, f"{key}-graph", verdict.paths if verdict else (), names, **graph_options)
+    show_paths(
+        advice, f"{key}-graph", verdict.paths if verdict else (), marked=names, roles=False, **graph_options
+    )
     return place

@@ -14,7 +14,7 @@ from pages.common import state
 from pages.common.text import md
 
 _MODELS = {
-    "auto": "Linear, or logistic if it has two values",
+    "auto": "Continuous or binary, as in the data",
     "linear": "Continuous: linear",
     "binary": "Binary: logistic",
     "count": "Count: Poisson",
@@ -84,8 +84,11 @@ def choose_model(analysis: Analysis) -> None:
             **state.bind(f"design-{field}", value, partial(_set_checked, field)),
         )
 
-    with st.expander("Model and study design", key="model-settings"):
-        first, model = st.columns(4), "survival" if is_waiting else design.model
+    panel = st.popover("Model and study design", key="model-settings", on_change="rerun", width="content")
+    if not panel.open:
+        return
+    with panel, st.container(width=560):
+        first, model = st.columns(2), "survival" if is_waiting else design.model
         first[0].selectbox(
             "The outcome is",
             _MODELS,
@@ -97,8 +100,10 @@ def choose_model(analysis: Analysis) -> None:
             choose_column(first[1], "time", "Follow-up time", f"How long each row was observed. {use}")
         if is_waiting:
             st.info("Choose the follow-up time, and the model changes to Cox regression.")
-        _choose_contrast(analysis, first[2:])
-        for place, (field, (label, help_text)) in zip(st.columns(4), _SAMPLING.items(), strict=True):
+        _choose_contrast(analysis, st.columns(2))
+        for place, (field, (label, help_text)) in zip(
+            [*st.columns(2), *st.columns(2)], _SAMPLING.items(), strict=True
+        ):
             choose_column(place, field, label, help_text)
         if design.time in analysis.labels:
             st.warning("The follow-up time is also in the graph. Switch it off on the Data page.")

@@ -8,6 +8,12 @@ import numpy as np
 import equidag as ed
 
 
+def arrows(text, names=None):
+    """A graph from words such as "C>X X-Y"."""
+    edges = [(word[0], "-->" if word[1] == ">" else "---", word[2]) for word in text.split()]
+    return ed.Graph(names or sorted({name for a, _, b in edges for name in (a, b)}), edges)
+
+
 def dags_of(graph):
     edges = graph.edges()
     arrows = [(a, b) for a, kind, b in edges if kind == "-->"]

@@ -8,7 +8,7 @@ import equidag as ed
 from equidag.effects.ida import optimal_sets, parent_sets
 from equidag.effects.roles import ROLES
 from equidag.graph.extensions import extendable
-from tests.effects.brute_force import Listing, random_graph, share
+from tests.effects.brute_force import Listing, arrows, random_graph, share
 from tests.shared import cases, graph_from
 
 
@@ -16,12 +16,6 @@ def as_sets(sets):
     listed = [frozenset(each) for each in sets]
     assert len(set(listed)) == len(listed)
     return set(listed)
-
-
-def arrows(text, names=None):
-    """A graph from words such as "C>X X-Y"."""
-    edges = [(word[0], "-->" if word[1] == ">" else "---", word[2]) for word in text.split()]
-    return ed.Graph(names or sorted({name for a, _, b in edges for name in (a, b)}), edges)
 
 
 @pytest.mark.parametrize("case", cases("adjust"))

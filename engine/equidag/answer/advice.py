@@ -94,7 +94,7 @@ class Advice:
     def role_sets(self) -> dict[str, tuple[int, int]]:
         if self.graph.is_pag:
             return role_sets(self.found, self.exposure, self.outcome)
-        return {role: (self.roles.in_all[role], self.roles.in_some[role]) for role in ROLES}
+        return self.roles.sets
 
     @cached_property
     def colliders(self) -> dict[int, tuple[str | None, list[int]]]:
@@ -215,7 +215,11 @@ class Advice:
         elif self.is_given:
             lead = f"In this graph, {label}"
         else:
-            lead = f"By your knowledge, {label}" if each.role_is_known else f"The data suggest that {label}"
+            lead = f"The data suggest that {label}"
+            if each.role_is_known:
+                lead = (
+                    f"By your knowledge, {label} comes {each.timing} the exposure. In every possible graph it"
+                )
         reasons = [self._reason(role, node, lead) for role in each.roles]
         if node in self.colliders:
             share, path = self.colliders[node]
@@ -263,10 +267,9 @@ class Advice:
         if not sentences:
             is_open = self.with_action("Undecided")
             sentences.append("Nothing for certain." if is_open else "This graph needs no adjustment.")
-        if not self.is_given and (optional := self.with_action("Optional")):
+        if not self.is_given and not self.graph.is_pag and (optional := self.with_action("Optional")):
             sentences.append(
-                f"The graph does not need {self.named(optional, 6)}, but that rests on dropped edges, and "
-                "what comes before the exposure is safe to add."
+                f"Adding {self.named(optional, 6)} is safe, and only dropped edges say that it is not needed."
             )
         return sentences
 
@@ -296,7 +299,9 @@ class Advice:
         if self.graph.is_pag:
             sentences += [] if self.adjusted else ["Whether a hidden cause explains the association."]
         elif not self.is_given:
-            sentences.append("Whether something unmeasured affects both. The search assumes not.")
+            sentences.append(
+                "Whether something unmeasured affects both exposure and outcome. The search assumes not."
+            )
         return sentences or ["The graph leaves nothing open. All rests on its being right."]
 
     def disputes(self) -> str:

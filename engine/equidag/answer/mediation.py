@@ -12,7 +12,7 @@ import pandas as pd
 from equidag.answer.advice import Advice, advice_for
 from equidag.answer.rows import estimate_key, estimator_of, question_of
 from equidag.answer.undecided import settled
-from equidag.answer.units import units_of
+from equidag.answer.units import effect_axis, units_of
 from equidag.effects.adjustment import Criterion
 from equidag.effects.known import known_earlier, known_later
 from equidag.effects.mediation import mediation
@@ -153,7 +153,7 @@ def _mediation(analysis: Analysis, method: Method) -> Mediation:
             Guide("x", units.null),
             Series("points", estimate, np.arange(3), x_range=(low, high), hover=[total, direct, indirect]),
         ],
-        Axis(units.axis_title, log=units.is_ratio),
+        effect_axis(table, units),
         Axis(labels=["Total", "Direct", f"Indirect, through {label}"]),
     )
     caption = f"Total, direct and indirect effects ({units.contrast}), with 95% bootstrap intervals."

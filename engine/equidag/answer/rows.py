@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from equidag.analysis import Analysis
 
 # Beyond these numbers of sets, the range is searched for, unless the user asks for every set.
-QUICK_SETS, SLOW_SETS = 4096, 128
+QUICK_SETS, SLOW_SETS = 4096, 256
 
 
 def question_of(analysis: Analysis) -> tuple[str, str]:

@@ -95,9 +95,14 @@ class ValidSets:
         else:
             verdict = self._graphical(graph.node_set(names))
         late = [name for name in graph.names if name in names and name in self.barred]
-        return self._too_late(late) if late and verdict.status != "invalid" else verdict
+        if not late:
+            return verdict
+        timing = f"{advice.named(late)} {'comes' if len(late) == 1 else 'come'} after the exposure."
+        if verdict.status == "invalid":
+            return Verdict("invalid", f"{timing} {verdict.text}", verdict.paths)
+        return Verdict("not approved", f"{timing} {self._rests_on(late) or verdict.text}", verdict.paths)
 
-    def _too_late(self, late: list[str]) -> Verdict:
+    def _rests_on(self, late: list[str]) -> str:
         advice, near = self.advice, self.graph.neighbours
         missing = [
             " → ".join(advice.labels[name] for name in edge)
@@ -105,14 +110,13 @@ class ValidSets:
             for edge in ((advice.exposure, name), (name, advice.outcome))
             if not near[self.graph.node(edge[0])] >> self.graph.node(edge[1]) & 1
         ]
-        text = f"{advice.named(late)} {'comes' if len(late) == 1 else 'come'} after the exposure."
-        if missing:
-            text += (
-                f" The set passes only because the graph lacks the edge{'s' * (len(missing) > 1)} "
-                f"{advice.named(missing)}. A search can drop a real edge by accident, and the set would then "
-                "block part of the effect or add bias."
-            )
-        return Verdict("not approved", text)
+        if not missing:
+            return ""
+        return (
+            f"The set could pass only because the graph lacks the edge{'s' * (len(missing) > 1)} "
+            f"{advice.named(missing)}. A search can drop a real edge by accident, and the set would then "
+            "block part of the effect or add bias."
+        )
 
     def _graphical(self, given: int) -> Verdict:
         criterion, advice = self.criterion, self.advice

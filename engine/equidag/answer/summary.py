@@ -10,11 +10,13 @@ import pandas as pd
 from equidag.answer.rows import effect_rows, estimator_of, knowledge_rows
 from equidag.answer.units import Units, units_of
 from equidag.effects.ida import NO_PATH
-from equidag.effects.sample import grouping_for
 from equidag.study import Method
 
 if TYPE_CHECKING:
     from equidag.analysis import Analysis
+
+
+NARROWER = 0.9  # a range within this share of the knowledge's owes something to the search
 
 
 def method_title(analysis: Analysis, method: Method) -> str:
@@ -65,18 +67,31 @@ def graph_sentences(analysis: Analysis, method: Method) -> list[str]:
     return list(filter(None, sentences))
 
 
-def knowledge_sentence(analysis: Analysis) -> str:
-    rows, units = knowledge_rows(analysis), units_of(analysis)
+def knowledge_sentence(analysis: Analysis, method: Method) -> str:
+    """The range with no search, and what a narrower one rests on."""
+    rows, units, found = knowledge_rows(analysis), units_of(analysis), effect_rows(analysis, method)
+    lead = "Your knowledge alone, with no search,"
+    if method.kind in ("drawn", "truth"):
+        lead = "Your tiers and arrows alone"
+    elif analysis.found(method).graph.is_pag:
+        lead = "If there is no hidden cause, your knowledge alone"
+    verb_end = "s" * ("knowledge" in lead)
+    if rows["estimate"].isna().all():
+        return f"{lead} call{verb_end} for a model that could not be fitted. {rows['note'].iloc[0]}"
     if len(rows) == 1:
-        return f"Your knowledge alone, with no search, gives {units.of_rows(rows)}."
+        return f"{lead} give{verb_end} {units.of_rows(rows)}."
     extent = f"{units.of_rows(rows)}, over {len(rows):,} sets"
     if not rows.attrs["every_set"]:
         extent = f"at least {units.of_rows(rows)}"
-    return f"Your knowledge alone, with no search, allows {extent}."
+    text = f"{lead} allow{verb_end} {extent}."
+    widths = [each["estimate"].max() - each["estimate"].min() for each in (found, rows)]
+    if verb_end and found["identified"].all() and widths[0] < NARROWER * widths[1]:
+        text += " The narrower answer rests on the search, and arrows found within a tier are often wrong."
+    return text
 
 
 def headline(analysis: Analysis, method: Method) -> str:
-    return " ".join([*graph_sentences(analysis, method), knowledge_sentence(analysis)])
+    return " ".join([*graph_sentences(analysis, method), knowledge_sentence(analysis, method)])
 
 
 _MODELS = {
@@ -97,7 +112,7 @@ def model_sentence(analysis: Analysis) -> str:
     def label(name: str | None) -> str:
         return analysis.labels.get(str(name), str(name))
 
-    sampling, grouping = fits.samples[0].sampling, grouping_for(table, design, fits.model == "linear")
+    sampling, grouping = fits.samples[0].sampling, fits.samples[0].grouping
     model = [_MODELS[fits.model]]
     if design.time and fits.model == "count":
         model.append(f"with the logarithm of {label(design.time)} as an offset")

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from equidag.answer.rows import estimator_of, question_of
+from equidag.output.chart import Axis
 
 if TYPE_CHECKING:
     from equidag.analysis import Analysis
@@ -107,6 +109,17 @@ class Units:
             return ""
         doubled = (value**steps if self.is_ratio else value * steps for value in (low, high))
         return f"{lead} is {'about ' * self.is_ratio}{self.span(*doubled)}."
+
+
+def effect_axis(rows: pd.DataFrame, units: Units) -> Axis:
+    """An axis for these rows, with room beyond their intervals and no effect in view."""
+    values = np.append(rows[["estimate", "low", "high"]].to_numpy() * units.factor, units.null)
+    with np.errstate(divide="ignore"):
+        values = np.log(values) if units.is_ratio else values
+    values = values[np.isfinite(values)]
+    ends = np.array([values.min(), values.max()]) + np.array([-0.05, 0.05]) * (np.ptp(values) or 1)
+    low, high = np.exp(ends) if units.is_ratio else ends
+    return Axis(units.axis_title, log=units.is_ratio, limits=(float(low), float(high)))
 
 
 def units_of(analysis: Analysis, scale: str | None = None) -> Units:

@@ -93,9 +93,10 @@ class Criterion(SetGrower):
         self.baseline = question.graph.node_set(question.graph.baseline) & question.covariates
         # DAGs that every set is tried on first. Each one that defeats a set joins them.
         self.dags = [dag for each in question.classes if (dag := each.extension())]
-        self._to_search = [each for each in question.classes if not self._one_dag_decides(each)]
+        self._to_search = [each for each in question.classes if not self._agree_within(each)]
+        self.one_dag_decides = len(self.dags) == 1 and not self._to_search
 
-    def _one_dag_decides(self, graph: Pdag) -> bool:
+    def _agree_within(self, graph: Pdag) -> bool:
         """Markov equivalent DAGs agree on a set that is not forbidden, if the graph is amenable."""
         if not graph.is_markov_class:
             return False

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, product
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -141,24 +141,23 @@ class Ida:
         return list(distinct.values())
 
     def extremes(self, estimates: Callable[[list[Names]], np.ndarray]) -> list[int]:
-        """Parent sets on the way to the lowest and the highest estimate, changing one neighbour at a time.
+        """Parent sets with the lowest and highest estimates that changing one neighbour at a time can reach.
 
         This is for graphs with too many sets to fit. The range that it finds may be too narrow.
         """
-        visited: dict[int, None] = {}
+        ends = set()
         for graph in self.question.classes:
-            for start, sign in ((start, sign) for start in self._starts(graph) for sign in (1, -1)):
-                here = None
-                best = start
-                while best != here:
-                    here = best
-                    visited[here] = None
-                    near = [here ^ 1 << node for node in members(graph.siblings(self.x))]
-                    near = [here, *(parents for parents in near if self._with_parents(parents))]
-                    values = sign * estimates([self.possibility(parents).names for parents in near])
-                    best = near[int(np.argmin(np.nan_to_num(values, nan=np.inf)))]
-                    progress.report()
-        return smallest_first(list(visited))
+            for best, sign in product(self._starts(graph), (1, -1)):
+                lowest, start = np.inf, None
+                while start != best:
+                    start = best
+                    for flip in (0, *(1 << node for node in members(graph.siblings(self.x)))):
+                        progress.report()
+                        value = sign * estimates([self.possibility(best ^ flip).names])[0]
+                        if value < lowest and self._with_parents(best ^ flip):
+                            best, lowest = best ^ flip, value
+                ends.add(best)
+        return smallest_first(list(ends))
 
     def _starts(self, graph: Pdag) -> set[int]:
         """A smallest and a largest parent set."""

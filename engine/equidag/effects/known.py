@@ -11,7 +11,7 @@ from equidag.knowledge import Knowledge
 
 
 def knowledge_graph(knowledge: Knowledge, names: Sequence[str], exposure: str) -> Graph:
-    """The graph that keeps every edge that the knowledge allows. Its parent sets are all that are possible.
+    """The graph that keeps every edge that the knowledge allows, and takes no direction from data.
 
     Forbidding a → b does not put b first, so such an edge is left out unless it touches the exposure.
     """
@@ -33,7 +33,7 @@ def knowledge_graph(knowledge: Knowledge, names: Sequence[str], exposure: str) -
             edges.append((exposure, "-->", free[node]))
     graph = Graph(free, edges)
     if _has_cycle_through(graph, x):
-        graph = Graph(free, [edge for edge in edges if edge in set(ordered.edges()) or edge[2] == exposure])
+        graph = Graph(free, [*ordered.edges(), *(edge for edge in edges if edge[1:] == ("-->", exposure))])
     near = graph.neighbours
     triples = [
         (a, middle, c)

@@ -81,6 +81,7 @@ class Roles:
             several |= seen & nodes
             seen |= nodes
         self.in_all = {role: nodes & ~several for role, nodes in self.in_some.items()}
+        self.sets = {role: (self.in_all[role], self.in_some[role]) for role in ROLES}
 
     def _search(self, graph: Pdag) -> None:
         self._record(graph.extension())
@@ -120,8 +121,7 @@ def role_sets(found: Discovery | Graph, exposure: str, outcome: str) -> dict[str
 
         ends_of(graph, exposure, outcome)
         return pag_role_sets(graph, exposure, outcome)
-    possible = Roles(Question.on(found, exposure, outcome))
-    return {role: (possible.in_all[role], possible.in_some[role]) for role in ROLES}
+    return Roles(Question.on(found, exposure, outcome)).sets
 
 
 def roles(found: Discovery | Graph, exposure: str, outcome: str) -> pd.DataFrame:
@@ -132,12 +132,14 @@ def roles(found: Discovery | Graph, exposure: str, outcome: str) -> pd.DataFrame
     graph = graph_of(found)
     ends = ends_of(graph, exposure, outcome)
     nodes = [node for node in range(len(graph.names)) if node not in ends]
+    possible = None if graph.is_pag else Roles(Question.on(found, exposure, outcome))
+    shares = possible.sets if possible else role_sets(found, exposure, outcome)
     columns: dict[str, list[str | None]] = {
         role: ["all" if every >> node & 1 else "some" if some >> node & 1 else "none" for node in nodes]
-        for role, (every, some) in role_sets(found, exposure, outcome).items()
+        for role, (every, some) in shares.items()
     }
-    if not graph.is_pag:
-        opened = Roles(Question.on(found, exposure, outcome)).colliders()
+    if possible:
+        opened = possible.colliders()
         columns["collider"] = [opened[node][0] if node in opened else "none" for node in nodes]
     index = pd.Index([graph.names[node] for node in nodes], name="variable")
     return pd.DataFrame(columns, index=index, columns=[*ROLES, "collider"])

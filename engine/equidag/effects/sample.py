@@ -32,6 +32,7 @@ class Sample:
     sampling: Sampling
     time: np.ndarray | None = None
     group: np.ndarray | None = None  # codes, for a random intercept
+    grouping: str | None = None  # how the design's groups enter
 
     @classmethod
     def of(
@@ -45,11 +46,15 @@ class Sample:
         can_mix: bool = True,
     ) -> Sample:
         """Without `can_mix`, groups never get a random intercept."""
+        for name in (exposure, outcome, *covariates):
+            if table[name].dtype.kind == "f" and np.isinf(table[name].to_numpy(float)).any():
+                raise InputError(f"“{name}” has infinite values. Correct them, or mark them as missing.")
         model = model_for(table[outcome], design)
         y = _outcome(table[outcome], model)
         x, levels = _exposure(table[exposure], design)
-        grouping = grouping_for(table, design, can_mix and model == "linear")
-        names = [name for name in covariates if name != design.group]
+        grouping = _grouping(table, exposure, design, can_mix and model == "linear")
+        has_intercepts = grouping in ("random", "fixed")
+        names = [name for name in covariates if name != design.group or not has_intercepts]
         chosen = table[names]
         if grouping == "fixed":
             chosen = chosen.assign(**{str(design.group): pd.Categorical(table[design.group].astype(object))})
@@ -57,7 +62,7 @@ class Sample:
         values = np.ascontiguousarray(encoded.values.T) if encoded else np.empty((0, len(table)))
         spans = zip(encoded.names, encoded.start, encoded.start[1:], strict=False) if encoded else ()
         columns = {name: tuple(range(start, stop)) for name, start, stop in spans}
-        fixed = columns.get(str(design.group), ())
+        fixed = columns[str(design.group)] if grouping == "fixed" else ()
         cluster = design.group if grouping == "clustered" else design.cluster
         sampling = Sampling.of(table, design.weights, cluster, design.strata, population)
 
@@ -66,14 +71,14 @@ class Sample:
         if design.time and model in ("count", "survival"):
             time = numbers_in(table, design.time, "follow-up time")
             usable &= time > 0 if model == "count" else time >= 0
-        if design.group:
+        if design.group and has_intercepts:
             columns[design.group] = ()
             codes = pd.factorize(table[design.group])[0]
             usable &= codes >= 0
             group = codes if grouping == "random" else None
         if design.same_rows:
             usable &= ~np.isnan(values).any(axis=0)
-        return cls(model, y, x, levels, values, columns, fixed, sampling, time, group).only(usable)
+        return cls(model, y, x, levels, values, columns, fixed, sampling, time, group, grouping).only(usable)
 
     def only(self, usable: np.ndarray) -> Sample:
         """With the other rows marked by a gap in the outcome, so that row numbers stay those of the table."""
@@ -147,19 +152,19 @@ def model_for(outcome: pd.Series, design: Design) -> Model:
     return "binary" if outcome.nunique() == 2 else "linear"
 
 
-def grouping_for(table: pd.DataFrame, design: Design, can_mix: bool) -> str | None:
+def _grouping(table: pd.DataFrame, exposure: str, design: Design, can_mix: bool) -> str | None:
     """How groups enter: a "random" intercept, else "fixed" intercepts if they are large, else "clustered"."""
     if not design.group:
         return None
     if can_mix and not (design.weights or design.cluster or design.strata):
         return "random"
-    groups = table[design.group].nunique()
-    if groups <= min(MOST_INTERCEPTS, len(table) / ROWS_PER_INTERCEPT):
+    within = table.groupby(design.group)[exposure].nunique()
+    if len(within) <= min(MOST_INTERCEPTS, len(table) / ROWS_PER_INTERCEPT) and within.max() > 1:
         return "fixed"
     if design.cluster not in (None, design.group):
         raise InputError(
-            f"“{design.group}” has {groups:,} groups, too many for an intercept each beside errors clustered "
-            f"on “{design.cluster}”. Keep only the clusters."
+            f"The {len(within):,} groups of “{design.group}” cannot each have an intercept here, and "
+            f"the errors are already clustered on “{design.cluster}”. Keep only one of the two."
         )
     return "clustered"
 

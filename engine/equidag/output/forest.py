@@ -10,7 +10,7 @@ import pandas as pd
 
 from equidag.answer.rows import effect_rows, estimator_of, fit_sets, knowledge_rows
 from equidag.answer.summary import method_title
-from equidag.answer.units import Units, listed, units_of
+from equidag.answer.units import Units, effect_axis, listed, units_of
 from equidag.output.chart import BLUE, GREEN, GREY, ORANGE, PURPLE, Axis, Cells, Chart, Guide, Panel, Series
 from equidag.study import Method
 
@@ -108,7 +108,7 @@ def forest_chart(analysis: Analysis, methods: Sequence[Method], most: int = MOST
             )
         )
     rows_axis = Axis(labels=[_row_text(row, units) for _, row in drawn.iterrows()])
-    panels = [Panel(layers, Axis(units.axis_title, log=units.is_ratio), rows_axis)]
+    panels = [Panel(layers, effect_axis(drawn, units), rows_axis)]
     if names := estimator_of(analysis).covariates:
         inside = np.array([[name in held for name in names] for held in drawn["adjusted_for"]], float)
         inside[(drawn["n"] == 0).to_numpy()] = np.nan
