@@ -6,7 +6,7 @@ from equidag.output.dag_check import check_headline
 from equidag.study import Drawing
 from pages.common import state
 from pages.common.text import md
-from pages.dag.check import show_check, show_mismatches
+from pages.dag.check import show_check, show_unknown_names
 from pages.dag.editor import show_editor
 from pages.dag.question import question_of, show_comparison_links, show_question
 from pages.dag.start import show_exports, show_starts
@@ -22,13 +22,9 @@ if not drawing.names:
     show_starts(analysis, is_empty=True)
     st.stop()
 
-lead = st.container(key="dag-lead").empty()
+lead = st.container(key="dag-lead")
 with st.container():  # always there, so that a message does not rebuild the picture
-    noted_for, notes = state.extras().get("dag-notes", ((), []))
-    if notes and noted_for == drawing.edges:
-        st.info(md(" ".join(notes)))
-    if analysis.data is not None:
-        show_mismatches(analysis, drawing)
+    show_unknown_names(analysis, drawing)
 exposure, outcome = question_of(analysis, drawing)
 show_editor(analysis, drawing, exposure, outcome)
 with st.expander("Paste DAGitty text, or start again"):

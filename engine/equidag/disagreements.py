@@ -19,13 +19,13 @@ from equidag.drawn.sources import drawing_of
 from equidag.effects.adjustment import Criterion, in_order
 from equidag.effects.question import Question
 from equidag.errors import InputError
-from equidag.graph.graph import Edge, Graph
+from equidag.graph.graph import Edge, Graph, members
 from equidag.search.discovery import Discovery
 from equidag.search.order_evidence import unsettled_pairs
 from equidag.study import Method
 
 Pair = tuple[str, str]
-MOST_CANDIDATES = 500  # for the minimal sets of one altered graph
+MOST_CANDIDATES = 5000  # for the drawing's minimal sets
 MOST_ALTERED = 300  # graphs, one for each edge
 
 _SYMBOLS = {"-->": "→", "---": "—", "<->": "↔", "o->": "o→", "o-o": "o—o", "--o": "—o"}
@@ -68,7 +68,7 @@ def disagreements(analysis: Analysis, first: Method, second: Method) -> pd.DataF
                 rest = {pair: edges[1 - side].get(pair) for pair in sorted(differing - changes.keys())}
                 changes |= _in_minimal_set(analysis, each, rest, backwards=side == 1)
                 break
-    rows = []
+    rows: list[tuple] = []
     for pair in sorted(differing | changes.keys()):
         words, shift = changes.get(pair, _Change())
         shift_text = "" if np.isnan(shift) else "+" * bool(shift > 0) + units_of(analysis).value(shift)
@@ -132,12 +132,8 @@ def _in_minimal_set(
     """Edges anywhere that, put into a drawn graph one at a time, change its smallest valid set."""
     exposure, outcome = question_of(analysis)
     graph, labels = drawn.graph.without_baseline(), analysis.labels
-
-    def minimal_sets(found: Discovery) -> list[set[str]]:
-        sets = Criterion(Question.on(found, exposure, outcome, labels)).minimal_sets(MOST_CANDIDATES)
-        return [set(names) for names in in_order(found.graph, sets)]
-
-    own = next(iter(minimal_sets(drawn)), None)
+    sets = Criterion(Question.on(drawn, exposure, outcome, labels)).minimal_sets(MOST_CANDIDATES)
+    own = next(map(set, in_order(drawn.graph, sets)), None)
     at_question_first = sorted(rivals, key=lambda pair: not {exposure, outcome} & set(pair))
     changes = {}
     for done, pair in enumerate(at_question_first[:MOST_ALTERED]):
@@ -147,11 +143,26 @@ def _in_minimal_set(
             names = list(dict.fromkeys((*graph.names, *pair)))
             altered = drawing_of(names, [*edges, *filter(None, [rivals[pair]])], labels)[0]
             whole = Graph(altered.names, altered.edges).with_baseline(drawn.graph.baseline)
-            sets = minimal_sets(replace(drawn, graph=whole))
-            nearest = min(sets, key=lambda names: len(names ^ (own or set())), default=None)
+            criterion = Criterion(Question.on(replace(drawn, graph=whole), exposure, outcome, labels))
+            nearest = _minimal_near(criterion, whole.node_set(own or ()))
             if nearest != own:
                 changes[pair] = _between(analysis, *((nearest, own) if backwards else (own, nearest)))
     return changes
+
+
+def _minimal_near(criterion: Criterion, wanted: int) -> set[str] | None:
+    """A minimal valid set that keeps as much of `wanted` as it can, or None if no set is valid."""
+    held = wanted & criterion.allowed | criterion.baseline
+    if not criterion.is_valid(held):
+        if (other := criterion.any_set()) is None:
+            return None
+        held = held | other if criterion.is_valid(held | other) else other
+    while True:
+        optional = held & ~criterion.baseline
+        spare = (held ^ 1 << node for node in (*members(optional & ~wanted), *members(optional & wanted)))
+        if (smaller := next(filter(criterion.is_valid, spare), None)) is None:
+            return set(criterion.question.graph.named(held))
+        held = smaller
 
 
 def _between(analysis: Analysis, before: set[str] | None, after: set[str] | None) -> _Change:

@@ -19,22 +19,13 @@ from pages.dag.editor import change, labels_of
 MOST_LISTED = 6
 
 
-def show_mismatches(analysis: Analysis, drawing: Drawing) -> None:
-    labels, known = labels_of(analysis, drawing), analysis.study.knowledge.restricted_to(analysis.labels)
-    ruled_out = [
-        f"{labels[a]} → {labels[b]}"
-        for a, symbol, b in drawing.edges
-        if symbol == "-->" and not known.allows(a, b)
-    ]
-    if ruled_out:
-        st.warning(md(f"The Knowledge page rules out {quoted(ruled_out)}. The drawing is used as it stands."))
+def show_unknown_names(analysis: Analysis, drawing: Drawing) -> None:
     if not (unknown := unknown_names(drawing, analysis)):
         return
     st.warning(
         md(
-            f"{quoted(unknown)} {'is' if len(unknown) == 1 else 'are'} not among the variables in use, and "
-            "will count as unmeasured. Say below what each name stands for, or switch its column on, on the "
-            "Data page."
+            f"{quoted(unknown)} {'is' if len(unknown) == 1 else 'are'} not among the variables in use. "
+            "Such a name counts as unmeasured: say what it stands for, or use its column on the Data page."
         )
     )
     if found := matches(drawing, analysis):
@@ -105,6 +96,14 @@ def show_check(analysis: Analysis, drawing: Drawing) -> DagCheck | None:
         _show_repairs(analysis, drawing, check)
         with st.expander("Every test, with what it adjusts for"):
             st.dataframe(check_table(check, labels), hide_index=True)
+    if check.undecided:
+        count = len(check.undecided)
+        st.markdown(
+            f"**{count:,} more missing edge{'s' * (count > 1)} can be tested** once these have a direction:"
+        )
+        _show_choices(
+            analysis, drawing, [(a, b) for a, symbol, b in drawing.edges if symbol == "---"], "direct"
+        )
     if check.no_claim:
         pairs = quoted(f"{labels[a]} – {labels[b]}" for a, b in check.no_claim)
         st.caption(md(f"Not tested, since your DAG links them through unmeasured variables: {pairs}."))
@@ -116,30 +115,36 @@ def show_check(analysis: Analysis, drawing: Drawing) -> DagCheck | None:
 
 
 def _show_repairs(analysis: Analysis, drawing: Drawing, check: DagCheck) -> None:
-    wrong = check.tests[check.tests["verdict"] == CONTRADICTED].head(MOST_LISTED)
+    wrong = check.tests[check.tests["verdict"] == CONTRADICTED]
     if wrong.empty:
         return
-    labels, known = labels_of(analysis, drawing), analysis.study.knowledge
     st.markdown(
         "**Where to look first.** A contradiction can mean a missing arrow, an unmeasured common cause, a "
         "wrong arrow nearby or a curved relation. The data cannot say which. One repair can clear several, "
         "and a DAG repaired to fit should be reported as such."
     )
+    _show_choices(analysis, drawing, list(zip(wrong["a"], wrong["b"], strict=True)), "repair")
+
+
+def _show_choices(analysis: Analysis, drawing: Drawing, pairs: list[tuple[str, str]], key: str) -> None:
+    """For each pair, the arrows that the knowledge allows, and a common cause where there is no edge."""
+    labels, known = labels_of(analysis, drawing), analysis.study.knowledge
     with st.container(gap="xsmall"):
-        for number, (a, b) in enumerate(zip(wrong["a"], wrong["b"], strict=True)):
+        for number, (a, b) in enumerate(pairs[:MOST_LISTED]):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(md(f"{labels[a]} – {labels[b]}"), width=340)
                 for way, (cause, effect) in enumerate(((a, b), (b, a))):
                     if known.allows(cause, effect):
                         st.button(
                             md(f"Draw {labels[cause]} → {labels[effect]}"),
-                            key=f"dag-repair-{number}-{way}",
+                            key=f"dag-{key}-{number}-{way}",
                             on_click=change,
                             args=(edit.with_arrow, cause, effect, labels),
                         )
-                st.button(
-                    "Add a common cause",
-                    key=f"dag-repair-{number}-cause",
-                    on_click=change,
-                    args=(edit.with_common_cause, a, b, analysis.labels),
-                )
+                if not edit.edge_between(drawing, a, b):
+                    st.button(
+                        "Add a common cause",
+                        key=f"dag-{key}-{number}-cause",
+                        on_click=change,
+                        args=(edit.with_common_cause, a, b, analysis.labels),
+                    )

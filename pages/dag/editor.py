@@ -9,7 +9,8 @@ import streamlit as st
 
 from equidag.analysis import Analysis
 from equidag.drawn import edit
-from equidag.drawn.sources import matched
+from equidag.drawn.sources import matched, unknown_names
+from equidag.errors import quoted
 from equidag.graph.graph import Graph
 from equidag.knowledge import Knowledge
 from equidag.study import Drawing, Position
@@ -27,7 +28,6 @@ def change(how: Edit, *arguments: Any) -> None:
         drawn: tuple[Position, ...] = st.session_state.get("dag-drawn-at", ())
         kept = merged((position for position in drawn if position[0] in drawing.names), drawing.positions)
         state.update(drawing=how(replace(drawing, positions=kept), *arguments))
-        state.extras().pop("dag-notes", None)
 
 
 def select(*names: str | None) -> None:
@@ -61,7 +61,7 @@ def show_editor(analysis: Analysis, drawing: Drawing, exposure: str | None, outc
             exposure=exposure,
             outcome=outcome,
             positions=drawing.positions,
-            latent=drawing.latent,
+            latent=(*drawing.latent, *unknown_names(drawing, analysis)),
             suggested=False,
             pairs=True,
             selected=[name for name in (a, b) if name] if a else [],
@@ -78,7 +78,21 @@ def show_editor(analysis: Analysis, drawing: Drawing, exposure: str | None, outc
         if a and b and a != b:
             _show_edge_tools(analysis, drawing, a, b)
         elif a:
-            _show_node_tools(drawing, a, labels[a])
+            _show_node_tools(analysis, drawing, a)
+        _show_notes(analysis, drawing)
+
+
+def _show_notes(analysis: Analysis, drawing: Drawing) -> None:
+    """Beside the picture, which would jump under the pointer if they came and went above it."""
+    noted_for, notes = state.extras().get("dag-notes", ((), []))
+    if notes and noted_for == drawing.edges:
+        st.info(md(" ".join(notes)))
+    labels, known = analysis.labels, analysis.study.knowledge
+    arrows = ((a, b) for a, symbol, b in drawing.edges if symbol == "-->" and a in labels and b in labels)
+    if ruled_out := [f"{labels[a]} → {labels[b]}" for a, b in arrows if not known.allows(a, b)]:
+        st.warning(
+            md(f"The Knowledge page rules out {quoted(ruled_out, 4)}. The drawing is used as it stands.")
+        )
 
 
 def show_adder(analysis: Analysis, drawing: Drawing) -> None:
@@ -140,13 +154,15 @@ def _show_edge_tools(analysis: Analysis, drawing: Drawing, a: str, b: str) -> No
         )
 
 
-def _show_node_tools(drawing: Drawing, name: str, label: str) -> None:
+def _show_node_tools(analysis: Analysis, drawing: Drawing, name: str) -> None:
     def rename(new: str) -> None:
         change(edit.renamed, {name: new.strip()})
         if name not in (state.analysis().study.drawing or drawing).names:
             select(new.strip())
 
-    st.text_input("Name", **state.bind("dag-name", name, rename))
+    label = analysis.labels.get(name, name)
+    if name not in analysis.labels:  # the name ties a node to its column
+        st.text_input("Name", **state.bind("dag-name", name, rename))
     st.checkbox(
         "Not measured",
         help="It shapes the paths, but cannot be adjusted for or tested.",

@@ -98,17 +98,16 @@ def _show_discovered(analysis: Analysis) -> None:
     study = analysis.study
     st.caption("Copy a graph, then correct it with what you know.")
     # Each kind at the threshold that the user has set for it.
-    methods = {kind: replace(study.main, kind=kind) for kind in ("epc", "pc", "order")}
+    methods = {kind: replace(study.main, kind=kind) for kind in ("epc", "pc")}
     methods |= {method.kind: method for method in (study.other, study.main) if method.kind in methods}
+    methods["order"] = Method("order", slack=0)  # with slack, its graph lacks edges that are not ruled out
     for kind, method in methods.items():
         asked = partial(st.session_state.__setitem__, "dag-copying", method)
         st.button(analysis.method_name(method), key=f"dag-copy-{kind}", on_click=asked, width="stretch")
-    if method := st.session_state.get("dag-copying"):
-        del st.session_state["dag-copying"]  # so that a refusal is not met again
-        if not _copy(analysis, method):
-            st.session_state["dag-copying"] = method
-        else:
+    if wanted := st.session_state.pop("dag-copying", None):  # popped, so that a refusal is not met again
+        if _copy(analysis, wanted):
             st.rerun()
+        st.session_state["dag-copying"] = wanted
 
 
 def _copy(analysis: Analysis, method: Method) -> bool:

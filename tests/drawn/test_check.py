@@ -1,5 +1,5 @@
 from dataclasses import replace
-from itertools import chain, combinations
+from itertools import chain, combinations, product
 
 import networkx as nx
 import numpy as np
@@ -16,8 +16,8 @@ from equidag.drawn.check import (
     NEGLIGIBLE,
     check_dag,
     check_drawing,
-    implied_independences,
 )
+from equidag.drawn.claims import implied_independences
 from equidag.drawn.sources import read_dagitty
 from equidag.graph.orientation import cpdag
 from equidag.output.chart_files import chart_bytes
@@ -40,7 +40,8 @@ def test_a_separating_set_is_found_exactly_when_one_exists(seed):
     network = nx.DiGraph([(a, b) for a, _, b in dag.edges()])
     network.add_nodes_from(dag.names)
     measured = set(dag.names) - latent
-    claims = list(implied_independences(dag, latent))
+    testable, no_claim, _ = implied_independences(dag, latent)
+    claims = [*testable, *((a, b, None) for a, b in no_claim)]
     assert {frozenset(claim[:2]) for claim in claims} == set(
         map(frozenset, combinations(measured, 2))
     ) - dag.skeleton()
@@ -53,12 +54,33 @@ def test_a_separating_set_is_found_exactly_when_one_exists(seed):
             assert nx.is_d_separator(network, a, b, set(given))
 
 
+def test_with_colliders_left_open_a_claim_holds_in_every_orientation():
+    tested = undecided = 0
+    for seed in range(40):
+        dag = dense(7, 3, seed).dag
+        arrows, loose = [(a, b) for a, _, b in dag.edges()[2:]], [(a, b) for a, _, b in dag.edges()[:2]]
+        graph = ed.Graph(dag.names, dag.edges()[2:] + [(a, "---", b) for a, b in loose])
+        graph.free_triples = np.array([[0, 1, 2]])
+        claims = implied_independences(graph, ["X3"])
+        tested, undecided = tested + len(claims.testable), undecided + len(claims.undecided)
+        for ways in product(*((pair, pair[::-1]) for pair in loose)):
+            network = nx.DiGraph([*arrows, *ways])
+            network.add_nodes_from(dag.names)
+            if nx.is_directed_acyclic_graph(network):
+                assert all(
+                    "X3" not in s and nx.is_d_separator(network, a, b, set(s)) for a, b, s in claims.testable
+                )
+    assert tested > 50 and undecided > 50
+
+
 def test_a_cpdag_claims_only_what_its_dags_do():
     for seed in range(20):
         dag = dense(7, 2, seed).dag
         network = nx.DiGraph([(a, b) for a, _, b in dag.edges()])
         network.add_nodes_from(dag.names)
-        assert all(nx.is_d_separator(network, a, b, set(s)) for a, b, s in implied_independences(cpdag(dag)))
+        assert all(
+            nx.is_d_separator(network, a, b, set(s)) for a, b, s in implied_independences(cpdag(dag)).testable
+        )
 
 
 @pytest.mark.parametrize(
@@ -112,7 +134,8 @@ def test_a_category_s_interval_agrees_with_its_verdict(n, strength):
 def test_a_test_that_cannot_be_made_decides_nothing():
     table = chain_data(400, 1)
     table.loc[:199, "x"] = table.loc[200:, "z"] = np.nan
-    check = check_dag(CHAIN, table)
+    with pytest.warns(UserWarning, match="never observed"):
+        check = check_dag(CHAIN, table)
     assert list(check.tests["verdict"]) == [CANNOT_TELL]
     assert b"no test possible" in chart_bytes(check_chart(check, {}), "svg")
 
@@ -127,7 +150,7 @@ def test_the_study_s_drawing_with_baseline_latent_and_unknown_nodes():
     assert checked("x z").count(NEGLIGIBLE) == 1  # the baseline is adjusted for
     assert checked('x -> "=1+1" <- z').count(CONTRADICTED) == 1  # unless it is drawn
     for text in ("x <-> z", "x <- typo -> z"):
-        assert checked(text).no_claim == (("x", "z"),)
+        assert checked(text).no_claim == [("x", "z")]
         assert "no missing edge" in check_headline(checked(text))
     check = checked('x -> z; "=1+1"')
     assert check_headline(check).startswith("The data contradict 2 of the 2 missing edges")
@@ -140,7 +163,6 @@ def test_the_study_s_drawing_with_baseline_latent_and_unknown_nodes():
         (ed.Graph("xyw"), {}, "“w”"),
         (ed.Graph("xyz", [*CHAIN.edges(), ("z", "-->", "x")]), {}, "cycle"),
         (ed.Graph("xyz", [("x", "o->", "y")]), {}, "Only a DAG"),
-        (ed.Graph("wxyz", zip("wxyz", ["---"] * 4, "xyzw", strict=True)), {"latent": ["w"]}, "a direction"),
         (CHAIN, {"delta": 0}, "δ"),
         (CHAIN, {"alpha": 2}, "α"),
     ],

@@ -185,7 +185,7 @@ def test_a_full_list_and_many_gaps_are_reported(monkeypatch):
     table.loc[:150, "X4"] = np.nan
     found = ed.discover(table, "order", slack=30)
     assert len(found.dags) == 3
-    assert "at most 3 graphs" in found.limits[0]
+    assert "limit of 3 graphs" in found.limits[0]
     assert "X4" in found.limits[1]
 
 

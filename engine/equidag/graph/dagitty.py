@@ -79,7 +79,7 @@ def parse_dagitty(text: str) -> Dagitty:
         raise InputError(_fault(text, error)) from error
     parsed, statements = Dagitty(), tree.children
     if statements and isinstance(statements[0], Token):
-        parsed.kind = re.findall(r"(?:strict\s+)?([a-z]+)", statements.pop(0).casefold())[0]
+        parsed.kind = re.findall(r"(?:strict\s+)?([a-z]+)", str(statements.pop(0)).casefold())[0]
     _read(statements, parsed, 0)
     if not parsed.names:
         raise InputError(f"The text names no variable. {_EXAMPLE}")

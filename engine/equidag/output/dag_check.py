@@ -16,6 +16,8 @@ _LOOKS = {CONTRADICTED: (VERMILION, "diamond"), CANNOT_TELL: (GREY, "square"), N
 
 def check_headline(check: DagCheck) -> str:
     total = len(check.tests)
+    if not total and check.undecided:
+        return "Your DAG can be tested once its undirected edges have a direction."
     if not total:
         return (
             "Your DAG has no missing edge that these data could test, so they cannot speak for or against it."
@@ -78,9 +80,9 @@ def check_chart(check: DagCheck, labels: Mapping[str, str]) -> Chart:
                     hover=hover,
                 )
             )
-    reach = 1.08 * np.nanmax([1.5 * check.delta, *shown["low"].abs(), *shown["high"].abs()])
+    ends = 1.08 * np.array([-1.5 * check.delta, 1.5 * check.delta, *shown["low"], *shown["high"]])
     title = f"{check.measure.label.capitalize()} (0 if the DAG is right; shaded: ±δ = {check.delta:g})"
-    panel = Panel(layers, Axis(title, limits=(-reach, reach)), Axis(labels=list(names)))
+    panel = Panel(layers, Axis(title, limits=(np.nanmin(ends), np.nanmax(ends))), Axis(labels=list(names)))
     return Chart([panel], table, _caption(check, shown), height=130 + 22 * len(shown))
 
 

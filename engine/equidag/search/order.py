@@ -121,7 +121,7 @@ def _graph(names: Sequence[str], joined: np.ndarray, arrows: np.ndarray, assumed
 
 def _shared(names: Sequence[str], parents: np.ndarray, assumed: np.ndarray) -> Graph:
     """Part of the best DAG, so it has no cycle."""
-    joined, arrows = (parents | parents.transpose(0, 2, 1)).all(axis=0), parents.all(axis=0)
+    joined, arrows = np.all([parents | parents.transpose(0, 2, 1), parents], axis=1)
     graph = _graph(names, joined, arrows, assumed)
     into = (parents & joined).transpose(1, 2, 0).astype(np.float32)
     sometimes = into @ into.transpose(0, 2, 1) > 0  # [b, a, c]: a → b ← c
@@ -139,7 +139,7 @@ def _limits(measure: PartialCorrelation, near: NearBest, exact: bool) -> tuple[s
         )
     if not near.complete:
         limits.append(
-            f"The order search keeps at most {MOST_DAGS:,} graphs, which covers a slack of only "
+            f"The order search stopped at its limit of {MOST_DAGS:,} graphs, and covers a slack of only "
             f"{near.excess[-1]:.2f}. Lower the slack, or put more variables in tiers."
         )
     moments = measure.moments

@@ -22,7 +22,8 @@ class OrderReasons:
     slack: float
 
     def explain(self, edge: int, label: Label = str) -> str | None:
-        return self.about(*self.graph.pairs[edge], label)
+        i, j = self.graph.pairs[edge]
+        return self.about(i, j, label)
 
     def about(self, i: int, j: int, label: Label) -> str:
         a, b = label(self.graph.names[i]), label(self.graph.names[j])
@@ -38,8 +39,8 @@ class OrderReasons:
             + (f"only {gap:.2g} BIC points worse" if gap >= 0.01 else "equally well")
             for state, gap in ((state, self.near.excess[at]) for at, state in others)
         )
-        drawn = "without a direction" if (forwards | backwards).all() else "as missing, but is not ruled out"
-        return f"The best ordering has {first[1]}, but {rivals}. So the edge is drawn {drawn}."
+        drawn = "has no direction" if (forwards | backwards).all() else "is not counted, and not ruled out"
+        return f"The best ordering has {first[1]}, but {rivals}. So the edge {drawn}."
 
 
 def _reasons(found: Discovery) -> OrderReasons:
@@ -72,11 +73,13 @@ def unsettled_pairs(found: Discovery) -> list[tuple[str, str]]:
 def order_summary(found: Discovery, label: Label = str) -> str:
     """How to read the graph."""
     text = (
-        f"Drawn are the edges and directions shared by all orderings within {found.slack:.3g} BIC points "
+        f"The graph has the edges and directions shared by all orderings within {found.slack:.3g} BIC points "
         "of the best."
     )
     pairs = [f"{label(a)} – {label(b)}" for a, b in unsettled_pairs(found)]
     if pairs:
         listed = "; ".join(pairs[:6]) + (f"; and {len(pairs) - 6} more" if len(pairs) > 6 else "")
-        text += f" Edges in only some of them are not drawn, but roles and effects allow for them: {listed}."
+        text += (
+            f" Edges in only some of them are not counted, but roles and effects allow for them: {listed}."
+        )
     return text

@@ -104,7 +104,7 @@ def _witnesses(
     size, half = cost.shape
     full = 2 * half - 1
     to_here, from_here = np.full(full + 1, np.inf), np.full(full + 1, np.inf)
-    last, following = np.zeros(full + 1, np.int8), np.zeros(full + 1, np.int8)
+    last, following = np.zeros(full + 1, np.int64), np.zeros(full + 1, np.int64)
     to_here[0] = from_here[full] = 0.0
     for nodes in range(full):
         rest = full - 1 - nodes
@@ -151,11 +151,11 @@ def _witnesses(
         dag, earlier, later = dags[count], nodes, nodes | 1 << v
         dag[v] = chosen[v, _slot(nodes, v)]
         while earlier:
-            u = np.int64(last[earlier])
+            u = last[earlier]
             earlier ^= 1 << u
             dag[u] = chosen[u, _slot(earlier, u)]
         while later != full:
-            u = np.int64(following[later])
+            u = following[later]
             dag[u] = chosen[u, _slot(later, u)]
             later |= 1 << u
         for u in range(size):

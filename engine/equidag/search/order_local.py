@@ -25,6 +25,7 @@ from equidag.search.order_score import TIE, NearBest, Problem
 STARTS = 8
 KICKS = 40  # further climbs, each from the best ordering so far with a few neighbours displaced
 PATIENCE = 2  # passes without a gain that end a climb; moves between equal scores go on meanwhile
+LONGEST_QUEUE = 4000  # of moves yet to be followed; a nearly complete graph has millions
 
 
 class _Ordering(NamedTuple):
@@ -138,12 +139,11 @@ class LocalSearch:
             self._found.append(ordering)
             self._families.update(enumerate(map(bytes, parents)))
             self._gaps |= ~(parents | parents.T)
-            near = parents[changed].any(axis=0) | parents[:, changed].any(axis=1)
-            near[changed] = True
+            near = np.union1d(changed, np.nonzero(parents[changed] | parents.T[changed])[1])
             room = self._best + self._largest_slack + TIE - ordering.score
-            for slide in self._slides(ordering, np.flatnonzero(near), room + 10 * np.log(self._problem.n)):
+            for slide in self._slides(ordering, near, room + 10 * np.log(self._problem.n)):
                 altered = (slide.passed != parents[ordering.order]).any(axis=1)
-                for target in np.flatnonzero(altered & (slide.change <= room)):
+                for target in np.flatnonzero(altered & (slide.change <= room)).tolist():
                     moved = slide.to(target)
                     if self._is_new(
                         moved, differing := np.flatnonzero((moved.parents != parents).any(axis=1))
@@ -151,6 +151,8 @@ class LocalSearch:
                         heapq.heappush(
                             self._queue, (round(moved.score, 6), next(self._serial), moved, differing)
                         )
+            if len(self._queue) > 2 * LONGEST_QUEUE:
+                self._queue = heapq.nsmallest(LONGEST_QUEUE, self._queue)
             return True
         return False
 
@@ -249,7 +251,7 @@ def _refit(
             if parents[v, u]:
                 total += _gain(swept[v], start, n, v, u)
                 _sweep(swept[v], start[u], start[u + 1])
-        total += _stepwise(swept[v], start, n, v, parents[v], free, np.int64(-1))
+        total += _stepwise(swept[v], start, n, v, parents[v], free, np.int64(-1))  # type: ignore[arg-type]
         earlier[v] = True
     _copy(parents, swept_on)
     return total
