@@ -1,7 +1,8 @@
 """What remains of a study when its data change."""
 
-from collections.abc import Mapping
-from dataclasses import fields, replace
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -34,13 +35,6 @@ def carried_over(before: Analysis, data: pd.DataFrame | Covariance, source: Sour
 
     is_matrix = isinstance(data, Covariance)
     preparation = _preparation(old.preparation, guesses_of(before), guesses, is_matrix)
-    named = {field.name: getattr(old.design, field.name) for field in fields(Design)}
-    design = replace(
-        old.design,
-        **{role: None for role, name in named.items() if name in old.design.columns and name not in guesses},
-    )
-    if design.model == "survival" and design.time is None:
-        design = replace(design, model="auto")
     study = replace(
         old,
         source=source,
@@ -48,7 +42,7 @@ def carried_over(before: Analysis, data: pd.DataFrame | Covariance, source: Sour
         exposure=old.exposure if old.exposure in guesses else None,
         outcome=old.outcome if old.outcome in guesses else None,
         knowledge=old.knowledge.restricted_to(guesses),
-        design=Design() if is_matrix else design,
+        design=Design() if is_matrix else _design(old.design, guesses),
         settings=replace(old.settings, measure="correlation") if is_matrix else old.settings,
         positions=tuple(position for position in old.positions if position[0] in guesses),
         network=Study().network,
@@ -57,6 +51,15 @@ def carried_over(before: Analysis, data: pd.DataFrame | Covariance, source: Sour
     lost += [name for name in old.design.columns if name not in study.design.columns]
     gone = f", except those about {quoted(dict.fromkeys(lost))}, which the new data lack" if lost else ""
     return study, f"Your earlier choices were kept{gone}."
+
+
+def _design(old: Design, columns: Collection[str]) -> Design:
+    roles = "time", "group", "cluster", "strata", "weights", "mediator"
+    lost: dict[str, Any] = {role: None for role in roles if getattr(old, role) not in columns}
+    if old.model == "survival" and "time" in lost:
+        lost["model"] = "auto"
+    own_set = old.own_set and tuple(name for name in old.own_set if name in columns)
+    return replace(old, own_set=own_set, **lost)
 
 
 def _preparation(
@@ -69,7 +72,9 @@ def _preparation(
             return replace(new, label=variable.label)
         guessed = earlier[variable.name].variable if variable.name in earlier else new
         chosen = {name: value for name, value in vars(variable).items() if value != getattr(guessed, name)}
-        return replace(new, **chosen | ({"kind": variable.kind} if variable.transform != "none" else {}))
+        if variable.transform != "none":
+            chosen["kind"] = variable.kind
+        return replace(new, **chosen)
 
     preparation = Preparation(
         tuple(kept(variable) for variable in old.variables if variable.name in guesses),

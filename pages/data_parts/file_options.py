@@ -65,7 +65,7 @@ def show_file_options(
                 st.multiselect(
                     "ID to join on", ids, select_all=False, **bound("key", shown=list, stored=tuple)
                 )
-                st.selectbox("Rows to keep", list(_KEEP), format_func=_KEEP.get, **bound("keep"))
+                st.selectbox("Rows to keep", list(_KEEP), format_func=_KEEP.__getitem__, **bound("keep"))
         st.caption(
             "Files in the same group are stacked, one below the other, as for two waves of a survey. "
             "Different groups are joined side by side, on the ID."
@@ -128,7 +128,7 @@ def _show_reading(file: DataFile, change: Callable[[DataFile], None], key: str) 
     for name, (label, options) in _TEXT_OPTIONS.items():
         chosen = getattr(file.reading, name)
         names = {"": "Automatic"} | ({chosen: chosen} if chosen else {}) | options
-        st.selectbox(label, list(names), format_func=names.get, **_reading(file, name, change, key))
+        st.selectbox(label, list(names), format_func=names.__getitem__, **_reading(file, name, change, key))
     st.number_input(
         "Line of column names",
         0,

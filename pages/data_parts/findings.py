@@ -18,10 +18,8 @@ def show_findings(findings: Sequence[Finding]) -> None:
     for at, finding in enumerate(findings[:grave]):
         _show(finding, at)
     if rest := findings[grave:]:
-        what = "finding" if rest[0].weight != "hint" else "tip"
-        with st.expander(
-            f"{len(rest)} {'more ' * bool(grave and what != 'tip')}{what}{'s' * (len(rest) > 1)} on these data"
-        ):
+        what = "Tips on these data" if rest[0].weight == "hint" else "More findings"
+        with st.expander(f"{what} ({len(rest)})"):
             for at, finding in enumerate(findings[grave:MOST_SHOWN], grave):
                 _show(finding, at)
 

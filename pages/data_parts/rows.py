@@ -1,6 +1,7 @@
 """Row filters, and what becomes of rows with missing values."""
 
 from dataclasses import replace
+from functools import partial
 from typing import get_args
 
 import pandas as pd
@@ -11,7 +12,7 @@ from equidag.carry_over import guesses_of
 from equidag.data.columns import as_categories, level_names, value_text
 from equidag.data.describe import row_flow
 from equidag.data.prepare import filter_rows, filter_text, kind_of, recorded
-from equidag.data.recipe import Filter, Test, Variable
+from equidag.data.recipe import Filter, Preparation, Test, Variable
 from equidag.output.data_charts import flow_chart, missing_chart
 from pages.common import charts, jobs, state
 from pages.common.text import md
@@ -21,12 +22,12 @@ MOST_OFFERED = 200
 METHODS = {
     "em": (
         "Keep incomplete rows (recommended)",
-        "Correlations are estimated from all rows (EM). Each test counts only the rows that have its variables.",
+        "Correlations come from all rows (EM). Each test counts only the rows that have its variables.",
     ),
     "complete": ("Complete rows only", "A row with any gap in a variable in use is left out."),
     "pairwise": (
         "Pairwise correlations, as in the e-PC paper",
-        "Each correlation uses the rows that have both variables, but tests count all rows, which overstates the evidence.",
+        "Each uses the rows with both variables, but tests count all rows, which overstates the evidence.",
     ),
     "testwise": ("Test-wise deletion", "Each test is made on the rows that have its variables. Slower."),
     "impute": ("Multiple imputation", "Gaps are filled in several times, and the tests pooled. Slowest."),
@@ -43,20 +44,15 @@ def show_rows(analysis: Analysis, data: pd.DataFrame) -> None:
             st.markdown(
                 md(filter_text(rule, settings.get(rule.column, Variable(rule.column)))), width="stretch"
             )
-            st.button(
-                "Remove",
-                key=f"unfilter-{at}",
-                type="tertiary",
-                **on_click(
-                    lambda old, rule=rule: replace(
-                        old, filters=tuple(other for other in old.filters if other != rule)
-                    )
-                ),
-            )
+            st.button("Remove", key=f"unfilter-{at}", type="tertiary", **on_click(partial(_without, rule)))
     _show_new_filter(data, settings)
     with state.refusals():
         if chart := jobs.background("flow", analysis.rows_key, lambda: flow_chart(analysis), "Counting rows"):
             charts.show_chart(chart, "row-flow")
+
+
+def _without(rule: Filter, preparation: Preparation) -> Preparation:
+    return replace(preparation, filters=tuple(other for other in preparation.filters if other != rule))
 
 
 def _show_new_filter(data: pd.DataFrame, settings: dict[str, Variable]) -> None:

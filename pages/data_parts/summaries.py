@@ -20,7 +20,7 @@ PREVIEW_ROWS, PREVIEW_COLUMNS = 200, 200
 def show_distribution(analysis: Analysis) -> None:
     names, exposure = list(analysis.labels), analysis.study.exposure
     start = names.index(exposure) if exposure in names else 0
-    if name := st.selectbox("Variable", names, start, analysis.labels.get, width=360):
+    if name := st.selectbox("Variable", names, start, analysis.labels.__getitem__, width=360):
         key = analysis.rows_key, name
         if chart := jobs.background(
             "distribution", key, lambda: distribution_chart(analysis, name), "Counting"
@@ -32,7 +32,7 @@ def show_table_one(analysis: Analysis, data: pd.DataFrame) -> None:
     names, study = list(analysis.labels), analysis.study
     start = names.index(study.exposure) if study.exposure in names else None
     by = st.selectbox(
-        "Split by", names, start, analysis.labels.get, placeholder="Choose the exposure", width=360
+        "Split by", names, start, analysis.labels.__getitem__, placeholder="Choose the exposure", width=360
     )
     table = jobs.background(
         "table 1", (analysis.rows_key, by), lambda: table_one(data, study.preparation, by), "Table 1"
@@ -67,8 +67,6 @@ def show_file(analysis: Analysis) -> None:
         show_file_options(source, state.extras().get("choices", {}).get(source, known), reopen, "open")
     shown = table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
     st.dataframe(shown, hide_index=not isinstance(data, Covariance), placeholder="")
-    st.caption(
-        f"{len(shown):,} of {len(table):,} rows and {shown.shape[1]:,} of {table.shape[1]:,} columns, as they were read."
-    )
+    st.caption(f"{len(shown):,} of {len(table):,} rows and {shown.shape[1]:,} of {table.shape[1]:,} columns.")
     if source.files and not source.matrix_n and not state.extras().get("draft"):
         show_uploader("Add files to join or stack", adding=True)

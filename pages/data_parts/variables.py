@@ -42,9 +42,9 @@ def show_variables(analysis: Analysis) -> None:
     pages = range(0, len(variables), PAGE)
     first = 0
     if len(pages) > 1:
-        choose = st.segmented_control if len(pages) <= 8 else st.selectbox
+        choose: Any = st.segmented_control if len(pages) <= 8 else st.selectbox
         names = {first: f"{first + 1}–{min(first + PAGE, len(variables))}" for first in pages}
-        first = choose("Show variables", list(names), format_func=names.get, key="variable-page") or 0
+        first = choose("Show variables", list(names), format_func=names.__getitem__, key="variable-page") or 0
     with st.container(gap="xsmall", key="variables"):
         for column, (heading, explanation) in zip(
             st.columns(_WIDTHS, gap="xsmall"), _HEADINGS.items(), strict=False
@@ -121,8 +121,9 @@ def _rename(name: str, label: str) -> None:
 
 
 def _show_row(analysis: Analysis, variable: Variable, at: object) -> None:
-    name, data = variable.name, analysis.data
-    has_rows = isinstance(data, pd.DataFrame) and name in data
+    name = variable.name
+    data = analysis.data if isinstance(analysis.data, pd.DataFrame) else pd.DataFrame()
+    has_rows = name in data
     about, label, kind, transform, more, remove = st.columns(
         _WIDTHS, gap="xsmall", vertical_alignment="center"
     )
@@ -138,7 +139,7 @@ def _show_row(analysis: Analysis, variable: Variable, at: object) -> None:
     kind.selectbox(
         f"Type of {spoken(name)}",
         list(KINDS),
-        format_func=KINDS.get,
+        format_func=KINDS.__getitem__,
         disabled=not has_rows,
         **hidden,
         **state.bind(f"kind-{at}", current, lambda new: _edit(name, kind=new, transform="none")),
@@ -147,7 +148,7 @@ def _show_row(analysis: Analysis, variable: Variable, at: object) -> None:
         transform.selectbox(
             f"Transform of {spoken(name)}",
             list(TRANSFORMS),
-            format_func=TRANSFORMS.get,
+            format_func=TRANSFORMS.__getitem__,
             **hidden,
             **state.bind(f"transform-{at}", variable.transform, lambda new: _edit(name, transform=new)),
         )
@@ -236,7 +237,7 @@ def _show_levels(variable: Variable, values: pd.Series) -> None:
         _edit(variable.name, levels=(*new, *absent))
 
     st.caption(
-        "Levels in order. The first is the reference, with which effects compare. Levels given the same name are merged."
+        "Levels in order; effects compare with the first. Levels that are given the same name are merged."
     )
     for at, level in enumerate(levels):
 

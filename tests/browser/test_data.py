@@ -113,7 +113,6 @@ def test_the_papers_nhanes_analysis(app):
     app.go("Effects").click("Model and study design").choose("Random intercept", "wave")
     app.page.keyboard.press("Escape")
     rows = table(app.idle(), "forest")
-    print(rows.to_string())
     estimates = rows[rows["source"].str.startswith("e-PC")]["estimate"]
     assert 0.002 < estimates.min() < 0.003 and 0.0095 < estimates.max() < 0.011
 

@@ -76,8 +76,8 @@ def decimal_mark(cells: Iterable[str], separator: str) -> str:
                 doubtful = cell
     if doubtful and not any(votes.values()):
         raise InputError(
-            f"“{doubtful}” could be {doubtful.replace(',', '.')} or {re.sub('[.,]', '', doubtful)}, and no other "
-            "number settles it. Say whether the decimal mark is a point or a comma."
+            f"“{doubtful}” could be {doubtful.replace(',', '.')} or {re.sub('[.,]', '', doubtful)}, and no "
+            "other number settles it. Say whether the decimal mark is a point or a comma."
         )
     return "," if votes[","] > votes["."] else "."
 

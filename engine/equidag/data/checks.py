@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from equidag import progress
-from equidag.data.columns import as_numbers, holds_numbers, level_names, stray_text, value_text
+from equidag.data.columns import as_numbers, holds_numbers, level_names, stray_text
 from equidag.data.covariance import Covariance
 from equidag.data.guess import Guess, is_id_name, with_missing
 from equidag.data.limits import FEWEST_ROWS
@@ -152,7 +152,7 @@ def _codes(whole: pd.Series, column: pd.Series, variable: Variable) -> list[Find
     if not (codes := suspicious_codes(column, variable)):
         return []
     shown = quoted(level_names(variable, codes), 4)
-    text = f"“{variable.name}” has the suspicious value{'s' * (len(codes) > 1)} {shown}, which may stand for “refused” or “don't know”."
+    text = f"In “{variable.name}”, {shown} may be no real answer, but a code for “refused” or “don't know”."
     fix = _as_gaps(f"Treat {shown} as missing", whole, variable, codes)
     return [Finding("codes", "warning", (variable.name,), text, (fix,))]
 
@@ -168,7 +168,7 @@ def _relations(table: pd.DataFrame | Covariance) -> Iterator[Finding]:
 
 def _disjoint(table: pd.DataFrame) -> Iterator[Finding]:
     for name, others in never_together(table).items():
-        text = f"“{name}” is never observed together with {quoted(others)}. Such a pair cannot be tested, so its edge stays."
+        text = f"“{name}” is never observed together with {quoted(others)}, so no test can drop that edge."
         yield Finding("apart", "warning", (name, *others), text, _off(name, *others[: MOST_FIXES - 1]))
 
 
@@ -182,8 +182,8 @@ def _repeated_people(data: pd.DataFrame, kept: np.ndarray, guesses: Mapping[str,
         return []
     name, column = next(iter(ids.items()))
     text = (
-        f"“{name}” looks like an ID, but values such as {value_text(column[column.duplicated()].iloc[0])} occur more "
-        "than once. The search takes every row for a different person: if they are visits, keep one with a row filter."
+        f"“{name}” looks like an ID, but {column.duplicated().sum():,} rows repeat an earlier value. The "
+        "search takes each row for a different person: if the rows are visits, keep one with a row filter."
     )
     return [Finding("repeats", "warning", (name,), text)]
 

@@ -15,7 +15,8 @@ GLANCE = 2000  # rows that usually settle that a column is a measurement
 
 # Words that give levels their order, so that "case" and "exposed" are the 1 of a binary variable.
 _RANKS = {
-    -3: r"(no|n|false|none|never|controls?|placebo|alive|negative|absent|0)$|non|not? |never|un(?!known|iv|it)",
+    -3: r"(no|n|false|none|never|controls?|placebo|alive|negative|absent|0)$"
+    r"|non|not? |never|un(?!known|iv|it)",
     -2: r"(very )?(low|former|ex|past|mild|light|poor|rarely)\b",
     -1: r"(medium|mid|middle|moderate|normal|fair|sometimes)\b",
     1: r"(high|current|severe|heavy|often)\b",

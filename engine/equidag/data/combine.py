@@ -48,11 +48,11 @@ def combined(source: Source, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
         return tables[0]
     named = dict(zip((file.name for file in source.files), _one_spelling(tables), strict=True))
     notes = [f"{name}: {note}" for name, table in named.items() for note in codebook(table)["notes"]]
-    parts = {}
+    parts: dict[str, pd.DataFrame] = {}
     for part in sorted({file.part for file in source.files}):
         files = {file.name: named[file.name] for file in source.files if file.part == part}
         parts[" + ".join(files)] = _stacked(files, notes, mark=not parts)
-    table, names = _joined(parts, source, notes) if len(parts) > 1 else (*parts.values(), [{}])
+    table, names = _joined(parts, source, notes) if len(parts) > 1 else (next(iter(parts.values())), [{}])
     entries: dict[str, dict[str, object]] = {"labels": {}, "value_labels": {}, "missing_codes": {}}
     for part_table, renamed in zip(parts.values(), names, strict=True):
         for entry, merged in entries.items():
@@ -120,8 +120,8 @@ def _agreed_labels(files: dict[str, pd.DataFrame]) -> dict[str, dict[str, str]]:
                 earlier = agreed.setdefault(name, {}).setdefault(code, label)
                 if earlier.casefold() != label.casefold():
                     raise InputError(
-                        f"Code {code} of “{name}” means “{label}” in {file}, but “{earlier}” in an earlier file. "
-                        "Give the files the same codes before stacking them."
+                        f"Code {code} of “{name}” means “{label}” in {file}, but “{earlier}” in an "
+                        "earlier file. Give the files the same codes before stacking them."
                     )
     return agreed
 
@@ -172,7 +172,7 @@ def _by_id(part: str, table: pd.DataFrame, key: list[str], as_text: list[str]) -
     if (repeated := table.index[table.index.duplicated()].unique()).size:
         raise InputError(
             f"In {part}, {quoted(key)} has duplicate values ({quoted(map(value_text, repeated[:3]))}; "
-            f"{len(repeated):,} in all), so rows cannot be matched one to one. Choose another ID, add a second "
-            "ID column such as the visit, or remove the duplicates."
+            f"{len(repeated):,} in all), so rows cannot be matched one to one. Choose another ID, add a "
+            "second ID column such as the visit, or remove the duplicates."
         )
     return table

@@ -111,7 +111,7 @@ class _Column:
 
 
 def _count_lines(stream: IO[bytes], width: int) -> tuple[int, int]:
-    """At least as many lines as the file has, and its size. This costs little, and spares regrowing arrays."""
+    """An upper bound on the lines, and the size. Counting is cheap, and spares regrowing the columns."""
     stream.seek(0)
     feeds = returns = 0
     while block := stream.read(BLOCK_BYTES):
@@ -169,7 +169,7 @@ def _read_rows(stream: IO[bytes], encoding: str, layout: Layout) -> tuple[pd.Dat
         for column, values in zip(columns, batch.columns, strict=True):
             column.add(values)
 
-    # pandas is slow with thousands of separate arrays, and a copy of few but long ones would double the memory.
+    # Many arrays are merged, since pandas is slow with them. Merging few long ones would double the memory.
     table = pd.DataFrame(dict(enumerate(column.values() for column in columns)), copy=width > 100)
     lines = np.delete(np.arange(len(table) + len(ragged)), [row.line - layout.skipped - 1 for row in ragged])
     table = without_other_rows(table, names, notes)

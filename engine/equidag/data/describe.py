@@ -23,7 +23,7 @@ TABLE_ONE_NOTE = (
 def table_one(
     data: pd.DataFrame | Covariance, preparation: Preparation, by: str | None = None
 ) -> pd.DataFrame:
-    """The variables in use, overall and by the groups of one of them. A continuous one is cut at its median."""
+    """The variables in use, overall and by the groups of one, which is cut at its median if continuous."""
     if isinstance(data, Covariance):
         raise InputError("Table 1 needs the rows, and only a matrix is loaded.")
     kept, _ = filter_rows(data, preparation)

@@ -1,6 +1,8 @@
 """A first guess at each column's type, and at whether it belongs in a search."""
 
 import re
+import textwrap
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -23,6 +25,7 @@ from equidag.data.encode import MOST_LEVELS
 from equidag.data.recipe import Kind, Level, Preparation, Variable
 
 MOST_AT_START = 40  # with more usable columns than this, the user picks those that bear on the question
+LONGEST_LABEL = 60  # some files give a whole question as the label
 SOURCE_FILE = "source file"  # the column that stacking adds
 
 _ID_NAME = re.compile(
@@ -42,7 +45,14 @@ class Guess:
 def guess_columns(data: pd.DataFrame | Covariance) -> dict[str, Guess]:
     if isinstance(data, Covariance):
         return {name: Guess(Variable(name, kind="continuous")) for name in data.names}
-    return {name: guess_column(column) for name, column in data.items()}
+    guesses = {name: guess_column(column) for name, column in data.items()}
+    counts = Counter(guess.variable.shown for guess in guesses.values())
+    for name, guess in guesses.items():
+        if guess.variable.label and counts[guess.variable.label] > 1:  # two nodes must not look the same
+            guesses[name] = replace(
+                guess, variable=replace(guess.variable, label=f"{guess.variable.label} ({name})")
+            )
+    return guesses
 
 
 def default_preparation(data: pd.DataFrame | Covariance) -> Preparation:
@@ -128,4 +138,5 @@ def _numeric_kind(values: np.ndarray, count: int, named_id: bool) -> tuple[Kind,
 def _label_and_unit(label: str) -> tuple[str, str]:
     """Split a label such as "Weight (kg)"."""
     split = re.fullmatch(r"(.+?)\s*\((\S*[/%]\S*|[kmcµun]?[gmlL]|gm|kcal|mm ?Hg|years|days)\)", label)
-    return (split[1], split[2]) if split else (label, "")
+    label, unit = split.groups() if split else (label, "")
+    return textwrap.shorten(label, LONGEST_LABEL, placeholder="…"), unit

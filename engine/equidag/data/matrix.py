@@ -28,7 +28,7 @@ def _square(table: pd.DataFrame) -> tuple[np.ndarray, list[str]]:
             table = table.iloc[[rows.index(name) for name in table]]
         elif len(set(rows) & set(table)) > sum(row == name for row, name in zip(rows, table, strict=True)):
             raise InputError(
-                f"The matrix's rows and columns have different names: {quoted(sorted(set(rows) ^ set(table)))}. "
+                f"Its rows and columns have different names: {quoted(sorted(set(rows) ^ set(table)))}. "
                 "Give both the same names."
             )
     if table.shape[1] != len(table):

@@ -32,8 +32,8 @@ def related_variables(data: pd.DataFrame | Covariance) -> Iterator[tuple[tuple[s
     enough = set(fullest[complete > np.minimum(2 * np.arange(1, len(fullest) + 1) + 5, len(sample) - 1)])
     for names in dict.fromkeys(_groups(sample[[name for name in data if name in enough]], NEAR)):
         rows = data[list(names)]
-        if exact := _groups(rows, EXACT):
-            yield exact[0], True
+        if exact_groups := _groups(rows, EXACT):
+            yield exact_groups[0], True
         elif len(sample) > 2 * len(enough) and _groups(rows, NEAR):  # with fewer rows, chance comes close
             yield names, False
 

@@ -35,7 +35,7 @@ def distribution_chart(analysis: Analysis, name: str) -> Chart:
             bars = Series("bars", middles, counts, colour=BLUE if form == variable else GREY)
             panels.append(Panel([bars], across, Axis("Rows"), title if len(forms) > 1 else ""))
         numbers.append(pd.DataFrame({"scale": title, "value": levels or middles, "rows": counts}))
-    caption = f"{variable.label or name} in the {column.count():,} rows that have it; it is missing in {column.isna().sum():,}."
+    caption = f"{variable.label or name}: {column.count():,} values, and {column.isna().sum():,} missing."
     return Chart(
         panels, pd.concat(numbers, ignore_index=True), caption, height=max(300, 60 + 20 * len(levels))
     )
@@ -70,7 +70,7 @@ def missing_chart(analysis: Analysis) -> Chart | None:
     numbers = pd.DataFrame(grid.T.astype(int), columns=labels)
     numbers.insert(0, "rows", common.to_numpy(), allow_duplicates=True)
     caption = (
-        "Variables with missing values. Each column on the right is one pattern of gaps, the commonest first; "
+        "Missing values. Each column on the right is one pattern of gaps, the commonest first; "
         f"these {len(common)} cover {common.sum() / len(table):.0%} of the rows."
     )
     return Chart(panels, numbers, caption, share_y=True, height=130 + 24 * len(labels))
