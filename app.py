@@ -19,10 +19,11 @@ PAGES = {
 
 
 def main() -> None:
-    from pages.common.frame import show_page  # here, so that the server is up before the engine is imported
-
     pages = [st.Page(f"pages/{name}.py", title=title) for name, title in PAGES.items()]
-    show_page(st.navigation(pages, position="top"))
+    page = st.navigation(pages, position="top")
+    from pages.common.frame import show_page  # last, so that the bar is on screen while the engine loads
+
+    show_page(page)
 
 
 # A callable, because a script beside a `pages` folder is skipped when a deep link is the first visit.

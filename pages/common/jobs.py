@@ -17,7 +17,7 @@ DepthLimiter = Callable[[int], object]
 
 PATIENCE = 0.5  # seconds for which a page waits before it shows progress
 TICK = 0.3
-COMPILING = "Compiling the engine for this computer, which happens only once"
+COMPILING = "Starting the engine. The very first time, it is compiled for this computer"
 
 
 def _limit_study(depth: int) -> None:
@@ -51,13 +51,13 @@ def background(
     if job.cancelled:
         with place.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f"{md(title)}: cancelled.", width="stretch")
-            st.button("Start again", key=f"again-{kind}", on_click=space.forget_job, args=(kind, key))
+            st.button("Start again", key=f"again-{kind}", on_click=space.to_repeat.add, args=(job,))
     elif not job.done.is_set():
         with place.container(border=True, key=f"job-{kind}"):
             _show_progress(kind, job, title, limit_depth)
     elif job.error is not None:
         if not isinstance(job.error, InputError):
-            space.forget_job(kind, key)
+            space.to_repeat.add(job)
         raise job.error
     else:
         return job.result
@@ -80,7 +80,7 @@ def _show_progress(kind: str, job: Job, title: str, limit_depth: DepthLimiter | 
     if job.done.is_set() or job.cancelled:
         st.rerun()
     monitor, depth = job.monitor, job.monitor.depth
-    if compiling.is_alive() and not monitor.fraction:
+    if compiling.is_alive():
         fraction, details = compiling.monitor.fraction, [COMPILING]
     else:
         fraction, details = monitor.fraction, [monitor.text, _time_text(job)]

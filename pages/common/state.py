@@ -64,7 +64,10 @@ def bind(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, 
 def remember(key: str, default: Any) -> dict[str, Any]:
     """Arguments for a widget whose value is no part of the study, yet survives a refresh."""
     workspace().remembered.add(key)
-    return bind(key, extras().get(key, default), lambda value: extras().update({key: value}))
+    kept = extras().get(key, default)
+    if None not in (kept, default) and type(kept) is not type(default):  # from a study edited by hand
+        kept = default
+    return bind(key, kept, lambda value: extras().update({key: value}))
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any
+from weakref import WeakSet
 
 import pandas as pd
 
@@ -31,6 +32,7 @@ class Workspace:
         self.future: list[Study] = []
         self.jobs: dict[str, dict[Hashable, Job]] = {}  # by kind and key, the latest last
         self.lasting: set[str] = set()  # kinds of job that do not depend on the rows
+        self.to_repeat: WeakSet[Job] = WeakSet()  # each is replaced when it is next asked for
         self.lock = threading.RLock()
 
     def load(self, data: pd.DataFrame | Covariance | None, study: Study) -> None:
@@ -102,6 +104,8 @@ class Workspace:
         with self.lock:
             jobs = self.jobs.setdefault(kind, {})
             job = jobs.pop(key, new)
+            if job in self.to_repeat:
+                job = new
             for other_key, other in list(jobs.items()):
                 if other.cancelled or not other.done.is_set() or len(jobs) >= keep:
                     jobs.pop(other_key).cancel()
@@ -109,10 +113,6 @@ class Workspace:
             if job is new:
                 job.start()
             return job
-
-    def forget_job(self, kind: str, key: Hashable) -> None:
-        with self.lock:
-            self.jobs.get(kind, {}).pop(key, None)
 
 
 def _keys(analysis: Analysis) -> set[Hashable]:

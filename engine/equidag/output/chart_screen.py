@@ -84,6 +84,8 @@ def _axis(axis: Axis, upright: bool) -> Spec:
         "zeroline": False,
         "showgrid": not geometry.names_rows(axis),
     }
+    if not upright and geometry.names_rows(axis) and sum(map(len, axis.labels)) > 30:
+        spec |= {"tickangle": -45, "ticklabeloverflow": "allow"}  # at its own angle plotly drops the last
     if limits := geometry.limits(axis, upright):
         spec["range"] = list(np.log10(limits) if axis.log else limits)
     if ticks := geometry.ticks(axis):
