@@ -18,34 +18,33 @@ from equidag.simulate.generators import erdos_renyi
 from equidag.simulate.scale_free import barabasi_albert, unit_erdos_renyi
 
 
-def plain_sets(graph, i, j, adaptive):
-    """A and C, read straight from their definition."""
+def plain_sets(graph, i, j):
+    """A, C and the spare members of A, read straight from their definition."""
     rest = nx.restricted_view(graph, [i, j], [])
     of_i, of_j = set(graph[i]) - {j}, set(graph[j]) - {i}
     linked = {x: nx.node_connected_component(rest, x) for x in of_i | of_j}
-    pool = {x for x in linked if linked[x] & of_i & of_j}
-    if not adaptive:
-        return set(linked), pool
     on_path = {x for x in linked if linked[x] & of_i and linked[x] & of_j}
     small, large = sorted([of_i & on_path, of_j & on_path], key=len)
-    given = small if len(large) >= 2 * len(small) + 4 else on_path
-    return given, pool & given
+    needed = small if len(large) >= 2 * len(small) + 4 else on_path
+    spare = {x: j if x in of_i else i for x in set(linked) - needed}
+    return set(linked), {x for x in linked if linked[x] & of_i & of_j}, spare
 
 
-@pytest.mark.parametrize("adaptive", [False, True])
 @pytest.mark.parametrize("seed", range(6))
-def test_candidate_sets_match_their_definition(seed, adaptive):
+def test_candidate_sets_match_their_definition(seed):
     pairs = (barabasi_albert(50, 2, seed=seed) if seed % 2 else erdos_renyi(40, 0.07, seed)).pairs
     graph = nx.Graph(pairs.tolist())
-    first, member, role = edge_sets(*adjacency(50, pairs)[:2], pairs, np.full(50, -1), adaptive)
+    first, member, role, far_end = edge_sets(*adjacency(50, pairs)[:2], pairs, np.full(50, -1))
     for (i, j), at, end in zip(pairs.tolist(), first, first[1:], strict=False):
         assert (member[at], role[at]) == (j, TARGET)
-        found = set(member[at + 1 : end]), set(member[at:end][role[at:end] & POOL > 0])
-        assert found == plain_sets(graph, i, j, adaptive)
+        spare = {member[entry]: far_end[entry] for entry in range(at, end) if far_end[entry] >= 0}
+        found = set(member[at + 1 : end]), set(member[at:end][role[at:end] & POOL > 0]), spare
+        assert found == plain_sets(graph, i, j)
 
 
+@pytest.mark.parametrize("candidates", ["adaptive", "paper"])
 @pytest.mark.parametrize("seed", range(3))
-def test_the_papers_rule_matches_a_plain_loop(seed):
+def test_step_two_matches_a_plain_loop(seed, candidates):
     table = erdos_renyi(14, 0.22, seed).sample(300, seed)
     measure, matrix = measure_of(table), table.corr().to_numpy()
 
@@ -58,10 +57,12 @@ def test_the_papers_rule_matches_a_plain_loop(seed):
     for size in range(4):
         frozen = graph.copy()
         for i, j in frozen.edges:
-            given, pool = plain_sets(frozen, i, j, False)
-            if any(independent(i, j, given - set(out)) for out in combinations(pool, size)):
+            given, pool, spare = plain_sets(frozen, i, j)
+            if candidates == "adaptive":
+                given -= {x for x, far_end in spare.items() if not independent(x, far_end, [])}
+            if any(independent(i, j, given - set(out)) for out in combinations(pool & given, size)):
                 graph.remove_edge(i, j)
-    found = ed.discover(measure, "penpc", 0.01, max_depth=3, candidates="paper")
+    found = ed.discover(measure, "penpc", 0.01, max_depth=3, candidates=candidates)
     assert found.graph.pairs.tolist() == sorted(map(sorted, graph.edges))
 
 

@@ -71,8 +71,8 @@ def methods_text(genes: Genes, settings: NetworkSettings, graph: Graph) -> str:
     sets = "the original rule"
     if settings.candidates == "adaptive":
         sets = (
-            "a variant of the original rule that omits neighbours on no path between the two genes, and uses "
-            "only the smaller neighbourhood where the two differ greatly"
+            "a variant of the original rule that protects the edges of hubs, by omitting spare neighbours of "
+            "one gene that are correlated with the other"
         )
     return " ".join(
         [

@@ -51,7 +51,7 @@ def penpc(
         pairs = _with_missed_spouses(measure, rule, pairs)
         start = Skeleton.starting_from(constraints.size, pairs, rest_given_all=True)
         marginal = search_skeleton(measure, rule, start, neighbourhoods(pairs, constraints), max_depth=0)
-        sets = _EdgeSets(pairs, constraints, candidates == "adaptive")
+        sets = _EdgeSets(measure, rule, pairs, constraints, candidates == "adaptive")
         skeleton = search_skeleton(measure, rule, replace(marginal, cut_short=False), sets, max_depth)
         limits = _budget_note(measure, pairs[sets.over_budget & skeleton.alive])
         return oriented("penpc", measure, rule, knowledge, skeleton, colliders or "single", limits)
@@ -132,7 +132,10 @@ def _separated(measure: Measure, rule: Rule, tests: np.ndarray) -> np.ndarray:
 class _EdgeSets:
     """The skeleton search's candidates: at level k, each edge given A without k members of C."""
 
-    def __init__(self, pairs: np.ndarray, constraints: Constraints, adaptive: bool) -> None:
+    def __init__(
+        self, measure: Measure, rule: Rule, pairs: np.ndarray, constraints: Constraints, adaptive: bool
+    ) -> None:
+        self.measure, self.rule = measure, rule
         self.pairs, self.constraints, self.adaptive = pairs, constraints, adaptive
         self.has_sets = ~constraints.is_required(*pairs.T)
         self.over_budget = np.zeros(len(pairs), bool)
@@ -142,17 +145,18 @@ class _EdgeSets:
         if not len(asked):
             return None
         start, neighbours, _ = adjacency(self.constraints.size, self.pairs[alive])
-        first, member, role = edge_sets(
-            start, neighbours, self.pairs[asked], self.constraints.tier, self.adaptive
-        )
+        first, member, role, far_end = edge_sets(start, neighbours, self.pairs[asked], self.constraints.tier)
+        if self.adaptive:
+            spare = np.flatnonzero(far_end >= 0)
+            role[spare] *= _separated(self.measure, self.rule, np.column_stack([far_end, member])[spare])
         pool = np.add.reduceat(role & POOL, first[:-1], dtype=np.int64)
         sets = binom(pool[:, None], np.arange(level + 1)).sum(axis=1)
         self.over_budget[asked] = (level > 1) & (pool >= level) & (sets > BUDGET)
         self.has_sets[asked] = wanted = (pool >= level) & ~self.over_budget[asked]
         if not wanted.any():
             return None
-        counts = np.diff(first)
-        entries, asked, counts = np.repeat(wanted, counts), asked[wanted], counts[wanted]
+        entries = np.repeat(wanted, np.diff(first)) & (role > 0)
+        asked, counts = asked[wanted], np.add.reduceat(entries, first[:-1], dtype=np.int64)[wanted]
         batch = Batch(self.pairs[asked, 0], np.append(0, counts.cumsum()), member[entries], role[entries])
         return batch, np.repeat(asked, counts)
 

@@ -5,8 +5,10 @@ descendants: the ones that a path avoiding i and j joins to a common neighbour. 
 each D ⊆ C (Ha, Sun and Xie 2016).
 
 Given all its other children a hub is almost fixed, so under that rule its true edges look weak. The adaptive
-rule therefore leaves out the neighbours that lie on no path between i and j, which no separating set needs.
-If one end still has far more neighbours than the other, A is the smaller neighbourhood alone.
+rule therefore treats some neighbours as spare: those on no path between i and j, which no separating set
+needs, and if one end still has far more neighbours than the other, that end's own. A spare neighbour is left
+out if it is correlated with the far end, as a hub's other children are. Its other parents are not, and stay,
+since they only remove noise.
 """
 
 import numpy as np
@@ -14,7 +16,7 @@ from numba import njit
 
 from equidag.independence.measure import GIVEN, POOL, TARGET
 
-_OF_I, _OF_J, _COMMON = 1, 2, 4
+_OF_I, _OF_J, _BOTH, _COMMON = 1, 2, 3, 4
 
 
 @njit(cache=True, nogil=True)
@@ -27,32 +29,30 @@ def _root(parent: np.ndarray, group: int) -> int:
 
 @njit(cache=True, nogil=True)
 def edge_sets(
-    start: np.ndarray, neighbours: np.ndarray, pairs: np.ndarray, tier: np.ndarray, adaptive: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    start: np.ndarray, neighbours: np.ndarray, pairs: np.ndarray, tier: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """The `start`, `member` and `role` of a batch with one question for each pair, asked from its first node.
 
+    The last array gives the far end for each spare member, and −1 for the others.
     Node x has the neighbours `neighbours[start[x]:start[x + 1]]`. `tier[x]` is its tier, or −1 if it has
     none; a variable that is later than both ends is never given.
     """
     size, room = len(start) - 1, len(pairs)
     for i, j in pairs:
         room += start[i + 1] - start[i] + start[j + 1] - start[j]
-    first, member, role = (
-        np.zeros(len(pairs) + 1, np.int64),
-        np.empty(room, np.int64),
-        np.empty(room, np.int8),
-    )
+    first = np.zeros(len(pairs) + 1, np.int64)
+    member, role = np.empty(room, np.int64), np.empty(room, np.int8)
     group, queue = np.full(size, -1), np.empty(size, np.int64)
     parent, waiting = np.empty(size, np.int64), np.empty(size, np.int64)
     side, holds = np.empty(size, np.int64), np.empty(size, np.int64)
-    used = 0
+    used, far_end = 0, np.full(room, -1)
     for question in range(len(pairs)):
         i, j = pairs[question, 0], pairs[question, 1]
         count = 0
         for end, flag in ((i, _OF_I), (j, _OF_J)):
             for x in neighbours[start[end] : start[end + 1]]:
                 if group[x] >= 0:
-                    side[group[x]] = holds[group[x]] = _OF_I | _OF_J | _COMMON
+                    side[group[x]] = holds[group[x]] = _BOTH | _COMMON
                 elif x not in (i, j):
                     group[x], queue[count], parent[count], waiting[count] = count, x, count, 1
                     side[count] = holds[count] = flag
@@ -84,23 +84,23 @@ def edge_sets(
         last_tier = max(tier[i], tier[j]) if min(tier[i], tier[j]) >= 0 else 1 << 62
         of_i = of_j = 0
         for a in range(count):
-            on_a_path = holds[_root(parent, a)] & (_OF_I | _OF_J) == _OF_I | _OF_J
-            if tier[queue[a]] > last_tier or (adaptive and not on_a_path):
-                side[a] = 0
-            of_i += side[a] & _OF_I > 0
-            of_j += side[a] & _OF_J > 0
-        wanted = _OF_I | _OF_J
-        if adaptive and max(of_i, of_j) >= 2 * min(of_i, of_j) + 4:
-            wanted = _OF_I if of_i < of_j else _OF_J
+            holds[a] = holds[_root(parent, a)]
+            if holds[a] & _BOTH == _BOTH and tier[queue[a]] <= last_tier:
+                of_i += side[a] & _OF_I > 0
+                of_j += side[a] & _OF_J > 0
+        needed = _BOTH
+        if max(of_i, of_j) >= 2 * min(of_i, of_j) + 4:
+            needed = _OF_I if of_i < of_j else _OF_J
 
         member[used], role[used] = j, TARGET
         used += 1
         for a in range(count):
-            if side[a] & wanted:
-                member[used] = queue[a]
-                role[used] = GIVEN | POOL if holds[_root(parent, a)] & _COMMON else GIVEN
+            if tier[queue[a]] <= last_tier:
+                member[used], role[used] = queue[a], GIVEN | POOL if holds[a] & _COMMON else GIVEN
+                if holds[a] & _BOTH != _BOTH or not side[a] & needed:
+                    far_end[used] = j if side[a] & _OF_I else i
                 used += 1
         first[question + 1] = used
         for x in queue[:tail]:
             group[x] = -1
-    return first, member[:used], role[:used]
+    return first, member[:used], role[:used], far_end[:used]
