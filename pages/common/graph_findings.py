@@ -8,6 +8,7 @@ import streamlit as st
 
 from equidag.analysis import Analysis
 from equidag.answer.summary import method_title
+from equidag.data.covariance import Covariance
 from equidag.networks.settings import penpc_advice
 from equidag.output.graph_formats import FORMATS, graph_text
 from equidag.output.graph_words import edge_text, node_summary
@@ -178,7 +179,7 @@ def can_draw(analysis: Analysis) -> bool:
     """Points to the Networks page where that suits the data better."""
     size = len(analysis.labels) - len(analysis.knowledge.baseline)
     table = analysis.prepared.searched
-    advice = penpc_advice(len(table) if hasattr(table, "columns") else table.n, size)
+    advice = penpc_advice(table.n if isinstance(table, Covariance) else len(table), size)
     if size > MOST_NODES:
         advice = f"This page draws up to {MOST_NODES} variables, and the study has {size:,}. {advice or ''}"
     if advice:

@@ -1,7 +1,7 @@
 """The live graph, for every page that draws one."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -62,16 +62,19 @@ def show_graph(
         if remembered and event.moved is not None:
             state.extras()[f"moved-{key}"] = event.moved
         if on_event:
-            on_event(Clicks(**vars(event) | {"positions": merged(scene.layout.positions, event.moved or ())}))
+            on_event(replace(event, positions=merged(scene.layout.positions, event.moved or ())))
         st.session_state[f"clicks-{key}"] = event
 
     data = board_data(scene, [[frame]])
-    data["panes"][0]["steps"][0] |= {"count": f"{frame.edges} edges", "edges": frame.edges}
+    data["panes"][0]["steps"][0] |= {
+        "count": f"{frame.edges} edge" + "s" * (frame.edges != 1),
+        "edges": frame.edges,
+    }
     data |= {"height": height, "pairs": pairs, "shortest": min(height or 0, 320) if pairs else 140}
     mount(data, key, given, selected, happened)
     if download:
         show_downloads(download, FORMATS, partial(single_graph_bytes, graph, positions=given, **options))
-    return Clicks(**vars(clicks) | {"positions": scene.layout.positions})
+    return replace(clicks, positions=scene.layout.positions)
 
 
 def merged(positions: Iterable[Position], moves: Iterable[Position]) -> tuple[Position, ...]:
@@ -102,9 +105,8 @@ def mount(
 def _clicks(event: Mapping[str, Any], moved: tuple[Position, ...]) -> Clicks:
     if "move" in event or "reset" in event:
         return Clicks(moved=merged(moved, [event["move"]]) if "move" in event else ())
-    return Clicks(
-        **{name: tuple(value) if isinstance(value, list) else value for name, value in event.items()}
-    )
+    fields: Any = {name: tuple(value) if isinstance(value, list) else value for name, value in event.items()}
+    return Clicks(**fields)
 
 
 @cache

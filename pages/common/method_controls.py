@@ -7,6 +7,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from equidag.analysis import Analysis
+from equidag.data.covariance import Covariance
 from equidag.independence.advice import expected_seconds, recommend_measure
 from equidag.output.scene import View
 from equidag.study import Method
@@ -154,6 +155,7 @@ def choose_settings(analysis: Analysis, fields: tuple[Field, ...]) -> None:
 
 def _type_threshold(analysis: Analysis, field: Field) -> None:
     method: Method = getattr(analysis.study, field)
+    value: float | None
     if method.kind == "pc":
         name, label, value, low, high = "alpha", "Exact α", method.alpha, min(method.alpha, 1e-12), 0.999
     elif method.kind == "epc":
@@ -212,7 +214,7 @@ def _advise(analysis: Analysis) -> None:
         table = analysis.prepared.searched
         measure, reason = recommend_measure(table, knowledge.baseline)
         text = f"Recommended: {_MEASURES[measure].split(' (')[0].lower()}. {reason}"
-        if not hasattr(table, "columns"):
+        if isinstance(table, Covariance):
             return text
         covariance, odds = (
             jobs.duration(expected_seconds(table, knowledge, slow, learner))

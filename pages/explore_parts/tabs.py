@@ -91,7 +91,11 @@ def show_delta(analysis: Analysis, method: Method) -> None:
             st.markdown(md(tuning_charts.delta_text(analysis)), width="stretch")
             adopted = (method.kind, method.c, method.delta) == ("epc", choice.c, None)
             st.button(
-                "In use" if adopted else "Adopt this δ",
+                "In use"
+                if adopted
+                else "Adopt this δ"
+                if method.kind == "epc"
+                else "Switch to e-PC with this δ",
                 type="primary",
                 disabled=adopted,
                 on_click=partial(set_method, "main", kind="epc", c=choice.c, delta=None),

@@ -1,5 +1,7 @@
 """Uses the live graph with the mouse and the keyboard."""
 
+from playwright.sync_api import expect
+
 _SCREEN = """(element, [pane, a, b]) => {
   const { scene, panes } = element.board, { surface, network } = panes[pane];
   const [from, to] = [a, b].map((name) => scene.nodes.find((node) => node.name === name));
@@ -34,6 +36,10 @@ class Board:
     def slider(self, pane=0):
         return self.pane(pane).get_by_role("slider")
 
+    def press(self, key, pane=0):
+        expect(self.slider(pane)).to_be_enabled()
+        self.slider(pane).press(key)
+
     def lines(self, pane=0):
         return int(self.pane(pane).get_attribute("data-lines"))
 
@@ -64,6 +70,7 @@ class Board:
 
     def hold_slider(self, fraction, pane=0):
         """Press on the track, and keep the button down."""
+        expect(self.slider(pane)).to_be_enabled()
         self.slider(pane).scroll_into_view_if_needed()
         self.move_slider(fraction, pane)
         self.mouse.down()

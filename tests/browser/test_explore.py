@@ -60,7 +60,7 @@ def test_the_graph_follows_the_slider_while_it_is_held(app, nhefs):
 
 def test_keyboard_play_button_picture_and_list_all_move_the_slider(app, nhefs):
     board, steps = explore(app), nhefs.steps(Method())
-    board.slider().press("Home")
+    board.press("Home")
     expect(app.page.get_by_text("keeps 55 of 55")).to_be_visible()
     board.pane().get_by_role("button", name="Play").click()
     expect(board.pane()).not_to_have_attribute("data-lines", "55")

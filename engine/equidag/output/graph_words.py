@@ -62,13 +62,15 @@ def graph_summary(analysis: Analysis, method: Method) -> str:
 
 
 def difference_summary(analysis: Analysis, methods: Sequence[Method]) -> str:
-    """How two graphs differ outside the baseline."""
-    baseline = set(analysis.knowledge.baseline)
+    """How two graphs differ among the measured variables outside the baseline."""
+    compared = analysis.labels.keys() - set(analysis.knowledge.baseline)
+    unmeasured = any(analysis.found(method).latent for method in methods)
+    among = "Among the measured variables, the" if unmeasured else "The"
     first, second = (
         {
             pair: line.marks
             for pair, line in lines_of(analysis.found(method).graph).items()
-            if baseline.isdisjoint(pair)
+            if compared.issuperset(pair)
         }
         for method in methods
     )
@@ -78,9 +80,9 @@ def difference_summary(analysis: Analysis, methods: Sequence[Method]) -> str:
     if left == right:
         left, right = (f"{left} at {analysis.threshold_text(method)}" for method in methods)
     if first == second:
-        return f"The two graphs are the same, with {counted(len(shared), 'edge')}."
+        return f"{among} two graphs are the same, with {counted(len(shared), 'edge')}."
     return (
-        f"The graphs share {counted(len(shared), 'edge')}"
+        f"{among} graphs share {counted(len(shared), 'edge')}"
         f"{f', {turned} of them marked differently' * bool(turned)}."
         + "".join(
             f" {name} alone has {counted(len(edges) - len(shared), 'edge')}."

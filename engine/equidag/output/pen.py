@@ -75,7 +75,7 @@ class Pen:
         from matplotlib.patches import Circle, PathPatch, Polygon
         from matplotlib.path import Path
 
-        points, marks = list(curve), []
+        points, marks = list(curve), list[Any]()
         size = 0.8 + stroke.width / 6
         paint: Any = {"edgecolor": stroke.colour, "linewidth": stroke.width * self.scale}
         for end, inner, mark in ((0, 1, stroke.marks[0]), (3, 2, stroke.marks[1])):

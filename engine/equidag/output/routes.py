@@ -143,7 +143,8 @@ def _spread(
     """A candidate for each edge, chosen in turn so that arrowheads stay apart and lines do not merge."""
     tips, cells = curves[..., [0, 3]], ground.cells(curves, 24)
     chosen, settled = cost.argmin(axis=1), np.zeros(len(ends), bool)
-    traffic, strips = np.zeros(ground.price.size, np.int8), {}
+    traffic = np.zeros(ground.price.size, np.int8)
+    strips: dict[int, np.ndarray] = {}
     for edge in np.tile(np.argsort(lengths, kind="stable"), 2):
         if settled[edge]:
             traffic[strips[edge]] -= 1

@@ -247,7 +247,7 @@ def legend_of(frames: Sequence[Frame], emphases: Iterable[str] = ()) -> list[tup
     entries: list[tuple[str, NodeStyle | Stroke]]
     entries = [(style.legend, style) for name, style in styles.NODE_STYLES.items() if name in nodes]
     distinct = [set(frame.lines.values()) for frame in frames]
-    meanings = {}
+    meanings: dict[tuple[int, int], str] = {}
     for frame, lines in zip(frames, distinct, strict=True):
         marks = {ends for line in lines if line.kind == "found" for ends in (line.marks, line.marks[::-1])}
         meanings |= {ends: meaning for ends, meaning in frame.meanings.items() if ends in marks}

@@ -185,7 +185,9 @@ def _line_panels(
             ]
             ranges.append(Series("steps", x, table["effect_low"], name, colour, y_range=limits, hover=hover))
             ranges.append(Series("steps", x, table["effect_high"], name, colour, hover=hover))
-    panels = [Panel(counts, title="Number of edges", weight=90)]
+    fewest, most = (pick(pick(table["edges"]) for _, _, table, _ in sweeps) for pick in (min, max))
+    whole = Axis(ticks=range(fewest, most + 1) if most - fewest < 5 else ())
+    panels = [Panel(counts, y=whole, title="Number of edges", weight=90)]
     if ranges:
         units = units_of(analysis)
         known = any(table["effect_low"].notna().any() for _, _, table, _ in sweeps)

@@ -66,7 +66,7 @@ def delta_chart(analysis: Analysis) -> Chart:
         ("c", "C (standard errors)") if choice.delta is None else ("delta", "δ"),
     )
     chosen = Guide("x", choice.delta or choice.c, name="Chosen value", colour=VERMILION)
-    nested = [
+    nested: list[Series | Guide] = [
         Series("line", curve[column], 100 * curve["nested"]),
         Guide("y", 100 * choice.threshold, name=f"{choice.threshold:.0%} nested"),
         chosen,
