@@ -51,7 +51,10 @@ with lead:
     if result is None:
         st.stop()
     sentences, advice, methods = result
-    st.markdown(f"**{md(sentences[0])}** {md(' '.join(sentences[1:]))}")
+    first, *details, alone = map(md, sentences)
+    if not effect_rows(analysis, method)["identified"].all():
+        details.append("Under **Sensitivity**, the E-value says how strong a hidden cause would have to be.")
+    st.markdown(f"**{first}** {' '.join(details)}\n\n{alone}")
     show_advice(advice)
     if disputes := advice.disputes():
         st.caption(md(disputes))

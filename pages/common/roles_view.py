@@ -5,7 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from equidag.answer.advice import MEANINGS, Advice, Path
+from equidag.answer.advice import Advice, Path
+from equidag.answer.reasons import MEANINGS, reasons_for
 from equidag.effects.roles import ROLE_NAMES
 from equidag.output.tables import csv_bytes
 from pages.common import jobs, state
@@ -14,16 +15,16 @@ from pages.common.graph_view import Clicks, show_graph
 from pages.common.text import md
 
 MOST_DRAWN = 150
-_BASES = {"Follows from your knowledge": "Your knowledge", "Suggested by the data": "Data suggest"}
+_COLOURS = {"Adjust": "orange", "Leave alone": "green", "Undecided": "violet"}
 
 
 def show_advice(advice: Advice) -> None:
     """What to adjust for, what to leave alone, and what is open."""
-    sentences = advice.sentences()
+    sentences = advice.sentences("\n")
     for column, (heading, text) in zip(
         st.columns(len(sentences), border=True), sentences.items(), strict=True
     ):
-        column.markdown(f"**{heading}**  \n{md(text)}")
+        column.markdown("  \n".join([f"**{heading}**", *map(md, text.splitlines())]))
 
 
 def show_paths(
@@ -66,60 +67,50 @@ def show_roles(advice: Advice, key: str, **graph_options: Any) -> None:
     if table.empty:
         st.markdown("There is no variable besides the exposure and the outcome.")
         return
+    names, actions = list(table.index), {each.name: each.action for each in advice.covariates}
     chosen = state.extras().get(f"{key}-variable")
-    chosen = chosen if chosen in table.index else None
+    if chosen not in names:
+        chosen = (advice.with_action("Undecided") or names)[0]
 
-    def choose(name: str | None) -> None:
-        state.extras()[f"{key}-variable"] = name
+    def choose(name: str) -> None:
+        if name in names:
+            state.extras()[f"{key}-variable"] = name
 
-    def pick() -> None:
-        for row, _ in st.session_state[f"{key}-rows"].selection.cells:
-            choose(table.index[row])
+    def title(name: str) -> str:
+        badge = f":{_COLOURS.get(actions[name], 'gray')}-badge[{table.at[name, 'What to do']}]"
+        return f"**{md(advice.labels[name])}** {badge}"
 
     caption = (
-        "Click a variable to see why. Where it has several roles, each holds in some of the possible graphs."
+        "Choose a variable to see why. Several roles mean that each holds in some of the possible graphs."
     )
     if not advice.is_given:
         caption += (
-            " A role based on **your knowledge** follows from your tiers and arrows. Any other is only "
-            "**suggested by the data**, and arrows found within a tier are often wrong."
+            " A role either **follows from your knowledge** or is only **suggested by the data**, and arrows "
+            "found within a tier are often wrong."
         )
     st.caption(caption)
-    listing, picture = st.columns(2)
+    listing, picture = st.columns([2, 3], gap="medium")
     with listing:
-        brief = table.drop(columns=["In which graphs", "Your knowledge puts it"], errors="ignore")
-        st.dataframe(
-            brief.replace({"Basis": _BASES}) if "Basis" in brief else brief,
-            hide_index=True,
-            height="content" if len(table) <= 14 else 520,
-            row_height=56 if table["Role"].str.len().max() > 32 else None,
-            column_config={"Role": st.column_config.Column(width=200)},
-            key=f"{key}-rows",
-            on_select=pick,
-            selection_mode="single-cell",
-        )
+        details = table["Role"] if advice.is_given else table["Role"] + ". " + table["Basis"] + "."
+        with st.container(height="content" if len(names) <= 12 else 620, border=False):
+            st.radio(
+                "Show the reason for",
+                names,
+                format_func=title,
+                captions=list(details),
+                label_visibility="collapsed",
+                **state.bind(f"{key}-variable", chosen, choose),
+            )
         with st.container(horizontal=True, vertical_alignment="center"):
             meanings = (f"- **{ROLE_NAMES[role].capitalize()}:** {text}." for role, text in MEANINGS.items())
             st.popover("What the roles mean").markdown("\n".join(meanings))
             show_downloads(key, ["csv"], lambda _: csv_bytes(table))
     with picture:
-        st.selectbox(
-            "Show why",
-            list(table.index),
-            index=None,
-            format_func=advice.labels.__getitem__,
-            placeholder="Choose a variable to see the reason for its role",
-            label_visibility="collapsed",
-            **state.bind(f"{key}-variable", chosen, choose),
-        )
-        drawing, words = st.container(), st.container(key=f"{key}-reasons")
-        reasons = advice.reasons(chosen) if chosen else []
-        if len(reasons) > 1:
-            texts = [md(reason.text) for reason in reasons]
-            text = words.radio("Reasons", texts, key=f"{key}-reason", label_visibility="collapsed")
-            reasons = [reasons[texts.index(text)]]
-        elif reasons:
-            words.markdown(md(reasons[0].text))
-        with drawing:
-            paths, selected = reasons[0].paths if reasons else (), [chosen] if chosen else []
-            show_paths(advice, f"{key}-graph", paths, choose, selected=selected, **graph_options)
+        reasons = {md(reason.text): reason for reason in reasons_for(advice, chosen)}
+        text = next(iter(reasons))
+        with st.container(key=f"{key}-reasons"):
+            if len(reasons) > 1:
+                text = st.radio("Reasons", reasons, key=f"{key}-reason", label_visibility="collapsed")
+            else:
+                st.markdown(text)
+        show_paths(advice, f"{key}-graph", reasons[text].paths, choose, selected=[chosen], **graph_options)

@@ -43,12 +43,13 @@ def show_undecided(analysis: Analysis, method: Method, advice: Advice) -> None:
             "A **confounder** comes before the exposure and is adjusted for. A **mediator** follows from it "
             f"and is left alone. Decide from what you know, never from the estimate. {settle}"
         )
+    units = units.suited_to(table[["confounder_low", "mediator_high"]])
     widths, place = [3, 3, 3, 3, 3.4], st.container(gap="xsmall")
     titles = (
         "Variable",
         "If it is a confounder",
         "If it is a mediator",
-        "Settling it",
+        "What is at stake",
         "I know that it is a",
     )
     for column, title in (
@@ -63,9 +64,9 @@ def show_undecided(analysis: Analysis, method: Method, advice: Advice) -> None:
         cells[1].markdown(md(units.span(row["confounder_low"], row["confounder_high"])))
         cells[2].markdown(md(units.span(row["mediator_low"], row["mediator_high"])))
         cells[3].markdown(
-            f":gray[the data suggest: {row['leaning']}]"
+            f":gray[the search {row['leaning']}]"
             if row["leaning"]
-            else f"narrows the range by {row['narrowing']:.0%}"
+            else f"{row['narrowing']:.0%} of the range"
         )
         buttons = cells[4].container(horizontal=True, gap="xsmall")
         for role in () if advice.is_given else ("confounder", "mediator"):

@@ -29,15 +29,16 @@ MOST_OFFERED = 200
 def show_estimates(analysis: Analysis, methods: list[Method]) -> None:
     fits, design = estimator_of(analysis), analysis.study.design
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        st.segmented_control(
-            "Adjust for",
-            _SETS,
-            format_func=_SETS.__getitem__,
-            required=True,
-            help="**Parent sets** (IDA): the exposure's direct causes in each possible graph.\n\n**Optimal "
-            "sets:** the most precise valid set in each. They lean on more of the graph being right.",
-            **bound(analysis, "sets"),
-        )
+        if not analysis.found(methods[0]).graph.is_pag:
+            st.segmented_control(
+                "Adjust for",
+                _SETS,
+                format_func=_SETS.__getitem__,
+                required=True,
+                help="**Parent sets** (IDA): the exposure's direct causes in each possible graph.\n\n"
+                "**Optimal sets:** the most precise valid set in each. They lean on more of the graph.",
+                **bound(analysis, "sets"),
+            )
         if fits.model == "binary":
             st.segmented_control(
                 "Scale",
@@ -68,7 +69,8 @@ def show_estimates(analysis: Analysis, methods: list[Method]) -> None:
     show_chart(chart, "forest")
     st.caption(md(model_sentence(analysis)))
     for note, rows in table[table["estimate"].isna()].groupby("note"):
-        st.warning(f"**{md(', '.join(rows['source'].unique()))}** ({len(rows):,} of the rows): {md(note)}")
+        count = f" ({len(rows):,} rows)" * (len(rows) > 1)
+        st.warning(f"**{md(', '.join(rows['source'].unique()))}**{count}: {md(note)}")
     if design.every_set or not table["every_set"].all():
         st.toggle(f"Fit every set, up to {MOST_SETS:,}", **bound(analysis, "every_set"))
     if levels is not None:

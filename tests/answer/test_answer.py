@@ -12,6 +12,7 @@ from equidag.analysis import Analysis
 from equidag.answer import effect_rows, fit_sets, headline, knowledge_rows, model_sentence, rows, units_of
 from equidag.answer.advice import Advice, advice_for
 from equidag.answer.mediation import NotIdentified, mediation_of, mediation_set
+from equidag.answer.reasons import reasons_for
 from equidag.answer.sensitivity import doubly_robust_of, e_value_sentence
 from equidag.answer.sets import ValidSets
 from equidag.answer.tables import level_table, shown_rows
@@ -94,7 +95,7 @@ def test_verdicts_against_brute_force(seed):
         assert found.status in {"all": ["valid"], "some": ["some", "invalid"], "none": ["invalid"]}[truth]
         assert bool(found.paths) == (truth != "all")
     for name in "ABC":
-        for path in (path for reason in advice.reasons(name) for path in reason.paths):
+        for path in (path for reason in reasons_for(advice, name) for path in reason.paths):
             assert {frozenset(edge) for edge in pairwise(path)} <= graph.skeleton()
 
 
@@ -129,7 +130,7 @@ def test_a_role_found_within_a_tier_is_only_suggested():
     advice = Advice(ed.Discovery(arrows("A>X A>Y B>X B>Y X>Y"), "pc", knowledge), "X", "Y")
     assert list(advice.roles_table()["Basis"]) == ["Follows from your knowledge", "Suggested by the data"]
     assert advice.sentences()["Adjust for"] == "A. The data also suggest B."
-    assert advice.reasons("B")[0].text.startswith("The data suggest")
+    assert reasons_for(advice, "B")[0].text.startswith("The data suggest")
 
 
 @pytest.mark.parametrize(

@@ -17,8 +17,7 @@ from equidag.effects.ida import Ida, pag_possibilities
 from equidag.effects.known import known_earlier, known_later
 from equidag.effects.question import ends_of, unmeasured_in
 from equidag.effects.roles import ROLE_NAMES, ROLES, Roles, role_sets
-from equidag.graph.graph import ARROW, CIRCLE, TAIL, Graph, members
-from equidag.graph.reach import shortest_path
+from equidag.graph.graph import Graph, members
 from equidag.knowledge import Knowledge
 from equidag.search.discovery import Discovery, graph_of
 from equidag.study import Method
@@ -28,24 +27,6 @@ if TYPE_CHECKING:
 
 Path = tuple[str, ...]
 Action = Literal["Adjust", "Optional", "Undecided", "Leave alone", "Not needed", "Not measured"]
-
-MEANINGS = {
-    "confounder": "affects the exposure, and reaches the outcome by another way",
-    "mediator": "carries part of the effect from the exposure to the outcome",
-    "instrument": "affects the outcome only through the exposure, if at all",
-    "predictor": "affects the outcome, and neither affects the exposure nor follows from it",
-    "consequence": "follows from the exposure, and does not affect the outcome",
-    "unrelated": "affects neither the exposure nor the outcome, and does not follow from the exposure",
-    "collider": "can open a biasing path when it is added to a valid set",
-}
-
-
-@dataclass(frozen=True)
-class Reason:
-    """A sentence, and the paths in the graph that it is about."""
-
-    text: str
-    paths: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -79,12 +60,11 @@ class Advice:
         self.unmeasured = unmeasured_in(found, measured)
         self.earlier = known_earlier(self.knowledge, graph.names, exposure)
         self.later = known_later(self.knowledge, graph.names, exposure)
+        self.barred = () if self.is_given else self.later  # never offered for adjustment
 
     @cached_property
     def ida(self) -> Ida:
-        """Its sets hold nothing that comes after the exposure, unless the graph is the user's own."""
-        barred = () if self.is_given else self.later
-        return Ida(self.found, self.exposure, self.outcome, self.measured, barred, self.labels)
+        return Ida(self.found, self.exposure, self.outcome, self.measured, self.barred, self.labels)
 
     @cached_property
     def roles(self) -> Roles:
@@ -107,7 +87,7 @@ class Advice:
     def adjusted(self) -> tuple[int, int] | None:
         """The nodes in every set that is fitted, and those in any. None if the effect is not identified."""
         if self.graph.is_pag:
-            rows = pag_possibilities(self.graph, self.exposure, self.outcome)
+            rows = pag_possibilities(self.graph, self.exposure, self.outcome, barred=self.barred)
         else:
             classes, x = self.ida.question.classes, self.x
             every, some = -1, 0
@@ -160,7 +140,8 @@ class Advice:
             action = "Optional" if timing == "before" or self.is_given else "Not needed"
         # Tiers do not rule out hidden causes, so in a PAG they fix no role.
         role_is_known = self.is_given or (roles == (implied,) and not self.graph.is_pag)
-        return Covariate(name, roles, timing, role_is_known, action, self.is_given or timing != "open")
+        is_known = self.is_given or timing == "after" or (timing == "before" and not self.graph.is_pag)
+        return Covariate(name, roles, timing, role_is_known, action, is_known)
 
     @cached_property
     def _before_outcome(self) -> tuple[str, ...]:
@@ -206,56 +187,6 @@ class Advice:
     def path(self, nodes: Sequence[int]) -> Path:
         return tuple(self.graph.names[node] for node in nodes)
 
-    def reasons(self, name: str) -> list[Reason]:
-        """Why a covariate has each of its possible roles."""
-        node, label = self.graph.node(name), self.labels[name]
-        each = next(each for each in self.covariates if each.name == name)
-        if len(each.roles) > 1:
-            lead = f"In some of the possible graphs, {label}"
-        elif self.is_given:
-            lead = f"In this graph, {label}"
-        else:
-            lead = f"The data suggest that {label}"
-            if each.role_is_known:
-                lead = (
-                    f"By your knowledge, {label} comes {each.timing} the exposure. In every possible graph it"
-                )
-        reasons = [self._reason(role, node, lead) for role in each.roles]
-        if node in self.colliders:
-            share, path = self.colliders[node]
-            text = f"In {share} of the possible graphs, {label} {MEANINGS['collider']}"
-            if share is None:
-                text = f"The graph is too large to rule out that {label} {MEANINGS['collider']}"
-            along = " – ".join(self.labels[name] for name in self.path(path))
-            reasons.append(
-                Reason(f"{text}: {along}." if path else f"{text}.", (self.path(path),) if path else ())
-            )
-        return reasons
-
-    def _reason(self, role: str, node: int, lead: str) -> Reason:
-        x, y = self.x, self.y
-        if self.graph.is_pag:
-            children = self.graph.joined([TAIL, CIRCLE], [CIRCLE, ARROW])
-        else:
-            dag = self.roles.example(role, node)
-            children = dag.children if dag else [0] * len(self.graph.names)
-        to_exposure, from_exposure = (
-            shortest_path(node, 1 << x, children),
-            shortest_path(x, 1 << node, children),
-        )
-        to_outcome = shortest_path(node, 1 << y, children, 1 << x)
-        paths = {
-            "confounder": [to_exposure, to_outcome],
-            "mediator": [from_exposure + to_outcome[1:]],
-            "instrument": [to_exposure],
-            "predictor": [to_outcome],
-            "consequence": [from_exposure],
-        }.get(role, [])
-        paths = list(filter(None, paths))
-        shown = " and ".join(self.written(path, children) for path in paths)
-        text = f"{lead} {MEANINGS[role]} ({ROLE_NAMES[role]})"
-        return Reason(f"{text}: {shown}." if shown else f"{text}.", tuple(map(self.path, paths)))
-
     def what_to_adjust(self) -> list[str]:
         if self.adjusted is None:
             return ["No set of measured variables is sure to remove all confounding."]
@@ -294,14 +225,21 @@ class Advice:
             sentences.append(f"Whether {self.named(undecided, 12)} {verb} before the exposure or after it.")
         if self.adjusted and self.adjusted[1] >> self.y & 1:
             sentences.append("Whether the outcome affects the exposure, and not the reverse.")
-        if self.with_action("Adjust", False) or self.with_action("Leave alone", False):
-            sentences.append("Directions found from the data alone are often wrong: check those suggested.")
-        if self.graph.is_pag:
-            sentences += [] if self.adjusted else ["Whether a hidden cause explains the association."]
-        elif not self.is_given:
+        guessed = [
+            each.name for each in self.covariates if each.timing == "open" and each.name not in undecided
+        ]
+        if guessed and not self.is_given:
             sentences.append(
-                "Whether something unmeasured affects both exposure and outcome. The search assumes not."
+                f"Only the search places {self.named(guessed, 6)}, and it is often wrong about that."
             )
+        if self.graph.is_pag and not self.adjusted:
+            sentences.append("Whether a hidden cause explains the association.")
+        elif self.graph.is_pag and not self.is_given:
+            sentences.append(
+                "Whether the search dropped the right edges. Ruling out hidden causes rests on that."
+            )
+        elif not self.is_given:
+            sentences.append("Whether something unmeasured affects both exposure and outcome.")
         return sentences or ["The graph leaves nothing open. All rests on its being right."]
 
     def disputes(self) -> str:
@@ -318,12 +256,12 @@ class Advice:
                 )
         return f"{lead}, but not on any edge of the exposure or the outcome."
 
-    def sentences(self) -> dict[str, str]:
+    def sentences(self, between: str = " ") -> dict[str, str]:
         """The plain answer, by heading."""
         return {
-            "Adjust for": " ".join(self.what_to_adjust()),
-            "Leave alone": " ".join(self.what_to_leave()),
-            "Still open" if self.is_given else "The data cannot tell": " ".join(self.what_is_open()),
+            "Adjust for": between.join(self.what_to_adjust()),
+            "Leave alone": between.join(self.what_to_leave()),
+            "Still open" if self.is_given else "The data cannot tell": between.join(self.what_is_open()),
         }
 
 

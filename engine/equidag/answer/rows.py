@@ -94,12 +94,13 @@ def possibilities(analysis: Analysis, found: Discovery | Graph) -> tuple[list[Po
     seen = set(graph.names) - set(unmeasured_in(found))
     if absent := [labels[name] for name in (exposure, outcome) if name not in seen]:
         raise InputError(f"This graph has no measured node {quoted(absent)}. Add it on the Your DAG page.")
-    if graph.is_pag:
-        return pag_possibilities(graph, exposure, outcome, labels), True
     optimal, fits = design.sets == "optimal", estimator_of(analysis)
     is_drawn = isinstance(found, Discovery) and found.search == "drawn"
     # Parents never come later than the exposure. Other sets could, on the strength of a dropped edge.
-    later = known_later(analysis.knowledge, graph.names, exposure) if optimal and not is_drawn else ()
+    may_be_late = (optimal or graph.is_pag) and not is_drawn
+    later = known_later(analysis.knowledge, graph.names, exposure) if may_be_late else ()
+    if graph.is_pag:
+        return pag_possibilities(graph, exposure, outcome, labels, later), True
     ida = Ida(found, exposure, outcome, labels, later, labels)
     most = MOST_SETS if design.every_set else QUICK_SETS if fits.is_quick and not optimal else SLOW_SETS
     try:

@@ -8,7 +8,8 @@ from functools import cached_property
 from itertools import islice, pairwise
 from typing import Literal
 
-from equidag.answer.advice import Advice, Path, Reason
+from equidag.answer.advice import Advice, Path
+from equidag.answer.reasons import Reason
 from equidag.effects.adjustment import Criterion, SetGrower, in_order
 from equidag.effects.paths import causal_nodes, forbidden_in, open_walk, path_of
 from equidag.graph.extensions import Pdag
@@ -32,7 +33,7 @@ class ValidSets:
 
     def __init__(self, advice: Advice) -> None:
         self.advice, self.graph, self.x, self.y = advice, advice.graph, advice.x, advice.y
-        self.barred = set(advice.unmeasured) | (set() if advice.is_given else set(advice.later))
+        self.barred = {*advice.unmeasured, *advice.barred}
 
     @cached_property
     def criterion(self) -> Criterion:

@@ -27,8 +27,10 @@ def method_title(analysis: Analysis, method: Method) -> str:
 
 def _intervals(rows: pd.DataFrame, units: Units) -> str:
     clear = int(((rows["low"] > units.null) | (rows["high"] < units.null)).sum())
-    count = {0: "All", len(rows): "None"}.get(clear, f"{len(rows) - clear:,}")
-    return f"{count} of their 95% intervals include{'s' * (count == '1')} no effect."
+    null = "1" if units.is_ratio else "zero"
+    if clear in (0, len(rows)):
+        return f"Every 95% interval {'excludes' if clear else 'includes'} {null}."
+    return f"The 95% interval excludes {null} for {clear:,} of the {len(rows):,} sets."
 
 
 def graph_sentences(analysis: Analysis, method: Method) -> list[str]:
@@ -51,13 +53,17 @@ def graph_sentences(analysis: Analysis, method: Method) -> list[str]:
         sentences = [f"{subject} is {units.of_rows(rows)}."]
     elif rows.attrs["every_set"]:
         sets = f"{len(rows):,} adjustment sets that the graph allows"
-        sentences = [f"{subject} is {units.of_rows(rows)}, over the {sets}.", _intervals(answered, units)]
+        sentences = [f"{subject} is {units.of_rows(rows)}, over the {sets}."]
     else:
         sentences = [
             f"{subject} spans at least {units.of_rows(rows)}.",
             "The graph allows very many adjustment sets, so these ends were searched for.",
         ]
-    sentences.append(units.reading(answered["estimate"].min(), answered["estimate"].max()))
+    sentences.insert(1, units.reading(answered["estimate"].min(), answered["estimate"].max()))
+    if len(rows) > 1 and rows.attrs["every_set"]:
+        sentences.append(_intervals(answered, units))
+    if analysis.found(method).graph.is_pag:
+        sentences.append(rows["note"].iloc[0])
     if failed := len(rows) - len(answered):
         sentences.append(f"{failed:,} of the models could not be fitted.")
     if rows["note"].str.contains(NO_PATH, regex=False).all():
@@ -143,7 +149,8 @@ def model_sentence(analysis: Analysis) -> str:
         rows = "all variables" if design.same_rows else "its own variables"
         sentences.append(f"Each model used the rows that were complete on {rows}.")
     if design.weights or design.cluster or design.strata:
-        sentences.append("The search for the graph ignored the weights, strata and clusters.")
+        parts = "The search for the graph" + " and the imputations" * (len(fits.samples) > 1)
+        sentences.append(f"{parts} ignored the weights, strata and clusters.")
     return " ".join(sentences)
 
 

@@ -24,6 +24,7 @@ def estimate_columns(analysis: Analysis, rows: pd.DataFrame) -> pd.DataFrame:
         names = (
             [scale, f"{scale}_low", f"{scale}_high"] if len(fits.scales) > 1 else ["estimate", "low", "high"]
         )
+        units = units.suited_to(rows[names])
         unit = f",{units.suffix}" if units.suffix else ""
         title = f"{scale.replace('_', ' ').capitalize()}{unit} (95% interval)"
         columns[title] = [

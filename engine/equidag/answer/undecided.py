@@ -50,7 +50,7 @@ def undecided(analysis: Analysis, method: Method) -> pd.DataFrame:
         ) or name in advice.unmeasured:
             continue
         inside, outside = [held for held in sets if name in held], [held for held in sets if name not in held]
-        leaning = "" if inside and outside else "confounder" if inside else "not a confounder"
+        leaning = "" if inside and outside else "adjusts for it" if inside else "leaves it out"
         inside = inside or [(*held, name) for held in sets]
         outside = outside or [tuple(other for other in held if other != name) for held in sets]
         ends = np.array(

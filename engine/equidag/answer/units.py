@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from equidag.answer.rows import estimator_of, question_of
 from equidag.output.chart import Axis
@@ -37,7 +38,8 @@ def listed(names: Iterable[str], labels: Mapping[str, str], most: int | None = N
     shown = [labels.get(name, name) for name in names]
     if most is not None and len(shown) > most + 1:
         shown[most:] = [f"{len(shown) - most} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]])) or "nothing"
+    last = ", and " if len(shown) > 1 and any(" and " in name for name in shown) else " and "
+    return last.join(filter(None, [", ".join(shown[:-1]), *shown[-1:]])) or "nothing"
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Units:
     log_outcome: str | None = None  # the outcome's plain name, if it is analysed as a logarithm
     doubling: tuple[str, float] | None = None  # a logged exposure's plain name, and the steps in a doubling
     arms: tuple[str, ...] = ()  # of a categorical exposure: the reference, and the level compared with it
+    decimals: int | None = None  # by default they suit the numbers at hand
 
     @property
     def null(self) -> float:
@@ -67,12 +70,23 @@ class Units:
         unit = f" ({self.suffix.strip()})" if self.suffix else ""
         return f"{self.measure[0].upper()}{self.measure[1:]}{unit}"
 
+    def _decimals(self, values: Iterable[float]) -> int:
+        if self.is_ratio:
+            return min(max(2, decimals_for(value - 1 for value in values) - 1), 6)
+        return decimals_for(value * self.factor for value in values)
+
+    def suited_to(self, values: ArrayLike) -> Units:
+        """With the same decimals for every number, as in a table. A wild one does not cost the rest theirs."""
+        distances = np.abs(np.ravel(np.asarray(values, float)) - self.null)
+        distances = distances[np.isfinite(distances)]
+        typical = np.quantile(distances, 0.75, method="lower") if len(distances) else 0
+        return replace(self, decimals=self._decimals([self.null + typical]))
+
     def numbers(self, *values: float) -> list[str]:
-        shown = [value * self.factor for value in values]
-        if not self.is_ratio:
-            return [number(value, decimals_for(shown)) for value in shown]
-        places = min(max(2, decimals_for(value - 1 for value in shown) - 1), 6)
-        return [number(value, places if value > 0.1 else None) for value in shown]
+        places = self._decimals(values) if self.decimals is None else self.decimals
+        return [
+            number(value * self.factor, None if self.is_ratio and value < 0.1 else places) for value in values
+        ]
 
     def value(self, value: float) -> str:
         return self.numbers(value)[0] + self.suffix
@@ -103,7 +117,8 @@ class Units:
         lead = f"With twice the {name}, that" if name else "That"
         if self.log_outcome:
             percents = [100 * math.expm1(min(value * steps, 700)) for value in (low, high)]
-            shown = dict.fromkeys(f"{'+' * (p > 0)}{number(p, decimals_for(percents))}%" for p in percents)
+            places = max(decimals_for(percents) - 1, 0)
+            shown = dict.fromkeys(f"{'+' * (p > 0)}{number(p, places)}%" for p in percents)
             return f"{lead} is a change of {' to '.join(shown)} in {self.log_outcome}."
         if not name or self.is_risk:  # a risk difference is not linear in the size of the step
             return ""

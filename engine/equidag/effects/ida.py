@@ -182,18 +182,29 @@ def optimal_sets(found: Discovery | Graph, exposure: str, outcome: str) -> dict[
     }
 
 
-def pag_possibilities(graph: Graph, exposure: str, outcome: str, labels: Labels = None) -> list[Possibility]:
-    from equidag.effects.pag import pag_possible_sets
+def pag_possibilities(
+    graph: Graph, exposure: str, outcome: str, labels: Labels = None, barred: Collection[str] = ()
+) -> list[Possibility]:
+    """One row if the effect is identified. Otherwise the last row has no estimate, and says why."""
+    from equidag.effects.pag import PagCriterion, pag_possible_sets
 
     found = pag_possible_sets(graph, exposure, outcome, labels)
+    sets = [names for names in found.sets if set(names).isdisjoint(barred)]
+    if found.identified and not sets:
+        criterion = PagCriterion(graph, exposure, outcome)
+        criterion.allowed &= ~graph.node_set(barred)
+        if (held := criterion.any_set()) is None:
+            return [
+                Possibility((), "Every valid set holds a variable from after the exposure.", np.nan, False)
+            ]
+        sets = [graph.named(held)]
     if found.identified:
-        return [Possibility(found.sets[0])]
-    rows = [
-        Possibility(names, "Valid in only some of the possible graphs.", None, False) for names in found.sets
-    ]
-    if found.no_effect != "none":
-        note = f"In {found.no_effect} of the possible graphs the association is not causal: no effect."
-        rows.append(Possibility((), note, 0.0, False))
+        return [Possibility(sets[0], found.reason)]
+    rows = [Possibility(names, "Valid in only some of the possible graphs.", None, False) for names in sets]
+    if found.no_effect == "some":
+        rows.append(
+            Possibility((), "In some of the possible graphs the association is not causal.", 0.0, False)
+        )
     return [*rows, Possibility((), f"{found.reason} {found.limit}".strip(), np.nan, False)]
 
 

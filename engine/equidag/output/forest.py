@@ -64,7 +64,7 @@ def _row_text(row: pd.Series, units: Units) -> str:
     if np.isnan(row["estimate"]):
         result = "model failed" if row["identified"] else "not identified"
     elif row["se"] == 0:
-        result = "no effect in this graph"
+        result = "no effect in some graphs"
     else:
         result = f"{units.interval(row['estimate'], row['low'], row['high'], short=True)}, n = {row['n']:,}"
         result = result if row["identified"] else f"in some graphs, {result}"
@@ -81,6 +81,7 @@ def forest_chart(analysis: Analysis, methods: Sequence[Method], most: int = MOST
     groups = table.groupby("source", sort=False)
     drawn = pd.concat([_drawn(str(source), rows, most) for source, rows in groups], ignore_index=True)
 
+    units = units.suited_to(drawn[["low", "high"]])
     layers: list[Series | Cells | Guide] = [Guide("x", units.null)]
     known = table.loc[table["source"] == KNOWLEDGE, "estimate"].dropna() * units.factor
     if known.nunique() > 1:
@@ -110,9 +111,8 @@ def forest_chart(analysis: Analysis, methods: Sequence[Method], most: int = MOST
     rows_axis = Axis(labels=[_row_text(row, units) for _, row in drawn.iterrows()])
     panels = [Panel(layers, effect_axis(drawn, units), rows_axis)]
     if names := estimator_of(analysis).covariates:
-        inside = np.array([[name in held for name in names] for held in drawn["adjusted_for"]], float)
-        inside[(drawn["n"] == 0).to_numpy()] = np.nan
-        levels = [("Not adjusted for", "#D9D9D9"), ("Adjusted for", "#44546A")]
+        inside = np.where([[name in held for name in names] for held in drawn["adjusted_for"]], 0, np.nan)
+        levels = [("Adjusted for", "#6C7F99")]
         grid = Cells(inside, np.arange(len(names)), np.arange(len(drawn)), levels)
         axis = Axis(labels=[labels[name] for name in names])
         panels.append(Panel([grid], axis, rows_axis, weight=min(1.0, 0.1 + 0.07 * len(names))))
