@@ -18,6 +18,7 @@ from equidag.independence.rule import DEFAULT_C, Rule
 from equidag.knowledge import Knowledge
 from equidag.memo import Memo
 from equidag.parallel import thread_map
+from equidag.search.colliders import Colliders
 from equidag.search.discover import discover
 from equidag.search.discovery import Discovery
 from equidag.search.order import default_slack, slack_steps
@@ -107,6 +108,16 @@ class Analysis:
             return Rule(method.alpha)
         return Rule(delta=method.delta) if method.delta else self.measure.equivalence_rule(method.c)
 
+    def colliders(self, method: Method) -> Colliders:
+        """Conservative unless chosen, except for plain PC.
+
+        On dense graphs the other rules orient edges on little evidence, and the range of effects is then
+        falsely narrow.
+        """
+        settings = self.study.settings
+        is_plain_pc = method.kind == "pc" and not settings.hidden_causes
+        return settings.colliders or ("majority" if is_plain_pc else "conservative")
+
     def search_options(self, method: Method) -> dict[str, Any]:
         """The arguments of `discover` for a method."""
         settings = self.study.settings
@@ -116,7 +127,7 @@ class Analysis:
         return threshold | {
             "search": "fci" if settings.hidden_causes else "pc",
             "knowledge": self.knowledge,
-            "colliders": settings.colliders,
+            "colliders": self.colliders(method),
             "max_depth": settings.max_depth,
         }
 

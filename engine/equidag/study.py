@@ -12,6 +12,7 @@ from equidag.independence.measure import Learner, MeasureName, Missing
 from equidag.independence.rule import DEFAULT_C
 from equidag.knowledge import Knowledge
 from equidag.networks.settings import NetworkSettings
+from equidag.search.colliders import Colliders
 from equidag.simulate.settings import Simulation
 
 Position = tuple[str, float, float]  # a node's name, x and y
@@ -35,7 +36,7 @@ class Settings:
     measure: MeasureName = "correlation"
     learner: Learner = "splines"
     missing: Missing = "em"
-    colliders: Literal["majority", "conservative", "single"] | None = None  # None is the search's default
+    colliders: Colliders | None = None  # None: see Analysis.colliders
     hidden_causes: bool = False  # FCI in place of PC
     max_depth: int | None = None
     bootstrap_runs: int = 1000
