@@ -75,6 +75,7 @@ class Preset:
     title: str
     about: str
     simulation: Simulation
+    seconds: float | None  # roughly, for one trial on one core
     scores: str = "Edges"  # the group of scores, and the axis, that show it best
     against: str = "n"
 
@@ -89,7 +90,7 @@ _PENPC = Simulation(
     alpha=0.01,
     alphas=(0.0001, 0.001, 0.05, 0.1),
     max_depth=4,
-    trials=4,
+    trials=10,
 )
 
 PRESETS = {
@@ -97,11 +98,13 @@ PRESETS = {
         "Like my data",
         "Your study's graph is taken as the truth, and new samples are drawn from it.",
         Simulation("mine", trials=50),
+        None,
     ),
     "dense": Preset(
         "A dense study",
         "Ten variables that nearly all affect one another, as in many cohort studies, in four known tiers.",
         Simulation(),
+        0.07,
     ),
     "figure2": Preset(
         "e-PC paper, Figure 2",
@@ -116,6 +119,7 @@ PRESETS = {
             cs=(1.68, 2.0),
             trials=200,
         ),
+        0.04,
     ),
     "table1": Preset(
         "e-PC paper, Table 1",
@@ -123,21 +127,30 @@ PRESETS = {
         "0.011 (0.16) and 0.005 (0.22) for e-PC, and 0.028 (0.008) and 0.022 (0.014) for PC. PC's range is "
         "wider here, because arrows that the data dispute are left open.",
         Simulation(ns=(500, 5000), methods=("pc", "epc"), alpha=0.2, c=1.68, alphas=(), cs=(), trials=200),
+        0.015,
         "Effect",
     ),
     "figure3": Preset(
         "PenPC paper, Figure 3",
         "Random graphs of 1,000 variables with 300 rows. The paper ran 100 trials. PC stops at depth 4.",
         _PENPC,
+        5,
         "Errors",
         "α",
     ),
     "figure4": Preset(
         "PenPC paper, Figure 4",
-        "Graphs with hubs, of 1,000 variables with 300 rows. The paper ran 100 trials, and does not say which "
-        "way the hubs' edges point; here they point into the hubs. PC stops at depth 4.",
+        "Graphs with hubs, of 1,000 variables with 300 rows. The paper ran 100 trials. It does not say "
+        "which way the edges point; here they point into the hubs. PC stops at depth 4.",
         replace(_PENPC, design="hub_children", degree=2.0),
+        2,
         "Errors",
         "α",
     ),
 }
+
+
+def preset_of(simulation: Simulation) -> str | None:
+    """The preset that these settings are, whatever their number of trials and seed."""
+    plain = replace(simulation, trials=1, seed=0)
+    return next((key for key, one in PRESETS.items() if replace(one.simulation, trials=1) == plain), None)
