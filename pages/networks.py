@@ -113,7 +113,7 @@ if network.genes.shape[1] > QUICK and state.extras().get("network-started") != d
         on_click=state.extras().update,
         args=({"network-started": data_key},),
     )
-    answer.caption("Check the preparation first. Ten thousand genes take a minute or two.")
+    answer.caption("Check the preparation first. Ten thousand genes take a few minutes.")
     st.stop()
 
 shown = choices.background(

@@ -52,6 +52,11 @@ def uploads() -> dict[str, Upload]:
     return state.extras().setdefault("network-files", {})
 
 
+def forget(*roles: str) -> None:
+    for role in roles:
+        uploads().pop(role, None)
+
+
 def show_uploader(role: str, label: str, then: Callable[[], object] = lambda: None) -> None:
     """The file moves out of the widget at once, so that it survives a page switch."""
     key = f"upload-{role}-{st.session_state.get('network-uploads', 0)}"
@@ -66,6 +71,6 @@ def show_uploader(role: str, label: str, then: Callable[[], object] = lambda: No
     if role != "genes" and role in uploads():
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"{role.title()} file: **{md(uploads()[role].name)}**", width="content")
-            st.button("Remove", key=f"remove-{role}", on_click=lambda: uploads().pop(role, None))
+            st.button("Remove", key=f"remove-{role}", on_click=forget, args=(role,))
     else:
         st.file_uploader(label, key=key, on_change=take)

@@ -53,8 +53,10 @@ def show_methods(shown: Shown) -> None:
         graphs[METHOD_NAMES["pc"]] = pc
     st.dataframe(comparison(graphs, METHOD_NAMES["penpc"]), hide_index=True)
 
-    gene = choose_gene(shown, "Compare around a gene")
-    near, hidden = surroundings(list(graphs.values()), gene, network.measure(settings), most=MOST_DRAWN)
+    gene, near, hidden = "", list(shown.graph.names), 0
+    if len(near) > MOST_DRAWN:
+        gene = choose_gene(shown, "Compare around a gene")
+        near, hidden = surroundings(list(graphs.values()), gene, network.measure(settings), most=MOST_DRAWN)
     parts = {name: undirected(graph.names, graph.pairs).subgraph(near) for name, graph in graphs.items()}
     pairs = np.unique(np.concatenate([part.pairs for part in parts.values()]), axis=0)
     union = undirected(parts["PenPC"].names, pairs)

@@ -62,8 +62,7 @@ def show_sources() -> None:
 
 
 def _start(settings: NetworkSettings) -> None:
-    for role in ("covariates", "reference"):  # they belong to the data that are being left
-        choices.uploads().pop(role, None)
+    choices.forget("covariates", "reference")  # they belong to the data that are being left
     for key in ("network-gene", "network-view"):
         state.extras().pop(key, None)
     state.update(network=settings)
@@ -158,7 +157,7 @@ def _show_controls(expression: Expression | None) -> None:
         if expression is not None:
             st.multiselect(
                 "Adjust every gene for",
-                expression.covariates.columns.tolist(),
+                list(dict.fromkeys([*expression.covariates.columns, *settled.covariates])),
                 placeholder="No covariates",
                 **choices.bind("covariates", list(settled.covariates), tuple),
             )

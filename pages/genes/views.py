@@ -173,6 +173,7 @@ def show_effects(shown: Shown) -> None:
             horizontal=True,
             **state.remember("network-way", "What might it affect?"),
         )
+        linked = st.toggle("Only genes with a path in the graph", **state.remember("network-linked", True))
     ida = effects_from if way == "What might it affect?" else effects_on
     table = choices.background(
         "effects",
@@ -181,6 +182,11 @@ def show_effects(shown: Shown) -> None:
         "Estimating effects",
     )
     if table is None:
+        return
+    if linked and (table := table[table.path].drop(columns="path")).empty:
+        st.info(
+            "The graph has no path that runs this way. Switch the filter off to see adjusted associations."
+        )
         return
     st.caption(
         "The graph leaves some directions open, so each effect has several possible values (IDA). Genes "

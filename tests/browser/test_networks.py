@@ -53,7 +53,7 @@ def test_from_a_file_with_batches_to_hubs_effects_and_exports(new_app, tmp_path)
     app.choose("Search for a gene", "X60")
     assert "The regression of X60 on" in app.text
 
-    assert len(table_of(view(app, "Effects"), "effects")) == 59
+    assert table_of(view(app, "Effects"), "effects").smallest.abs().is_monotonic_decreasing
     assert Board(view(app, "Other methods"), "method-3").lines() > 0
     view(app, "Reference network").upload(tmp_path / "known.csv", key="upload-reference")
     overlap = table_of(app, "overlap")

@@ -88,6 +88,7 @@ def test_covariates_are_matched_by_name_and_batches_are_groups(table):
     ("change", "message"),
     [
         (lambda t: prepared(t, log=True), "negative"),
+        (lambda t: prepared(t, covariates=("batch",)), "“batch”, which no open file has"),
         (lambda t: prepared(t.assign(B=-np.inf)), "“B” has infinite"),
         (lambda t: prepared(t.assign(B=[*map(str, range(29)), "failed"])), "failed"),
         (lambda t: prepared(t, genes_in="rows"), "which way"),

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -89,7 +90,6 @@ def read_expression(
         names_first=named,
         log=unlogged if settings.log is None else settings.log,
         depth=counts if settings.depth is None else settings.depth,
-        covariates=tuple(name for name in settings.covariates if name in others),
     )
     return Expression(values, others, settled, tuple(notes))
 
@@ -97,6 +97,11 @@ def read_expression(
 def prepare_genes(expression: Expression) -> Genes:
     """Drop what is mostly missing, take logs, filter by variance, and add the covariates."""
     settings, steps = expression.settings, list(expression.notes)
+    if absent := [name for name in settings.covariates if name not in expression.covariates]:
+        raise InputError(
+            f"The genes are to be adjusted for {quoted(absent)}, which no open file has. "
+            "Open the covariate file, or change the covariates."
+        )
     covariates = expression.covariates[list(settings.covariates)]
     frame = expression.values.drop(columns=covariates.columns, errors="ignore")
     usable = covariates.notna().all(axis=1).to_numpy() & (frame.isna().mean(axis=1) <= MOST_SAMPLE_GAPS)
@@ -166,7 +171,7 @@ def _starts_with_names(table: pd.DataFrame) -> bool:
     return hinted or (2 * column.nunique() > column.count() and not stray_text(column))
 
 
-def _direction(table: pd.DataFrame, named: bool) -> str:
+def _direction(table: pd.DataFrame, named: bool) -> Literal["columns", "rows"]:
     heading = table.columns[0]
     if not named or _SAMPLE_HEADING.search(heading):
         return "columns"

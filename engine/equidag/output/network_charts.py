@@ -1,6 +1,7 @@
 """The charts of a gene network."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ from equidag.search.log_penalty import DECADES, STEPS
 from equidag.search.neighbourhoods import Path
 
 _COLOURS = {"PenPC": BLUE, "PC-stable": ORANGE, "Step 1 alone": GREEN}
+_TAU_TICKS = 0.0001, 0.001, 0.01, 0.1, 1
 _NAMED_PATHS = [colour for colour in PALETTE[:-1] if colour != GREY]
 
 
@@ -36,7 +38,16 @@ def degree_chart(graphs: Mapping[str, Graph]) -> Chart:
     for name, values in counts.items():
         degree, colour = np.arange(len(values)), _COLOURS.get(name, BLUE)
         label = name if len(graphs) > 1 else ""
-        layers.append(Series("line" if label else "bars", degree, values, label, colour, symbol="none"))
+        layers.append(
+            Series(
+                "line" if label and len(numbers) > 20 else "bars",
+                degree,
+                values,
+                label,
+                colour,
+                symbol="none",
+            )
+        )
         seen = degree[1:][values[1:] > 0]
         tails.append(Series("points", seen, values[seen], label, colour))
     caption = "How many genes have each number of neighbours."
@@ -53,7 +64,8 @@ def _best(paths: Sequence[Path]) -> tuple[Path, int]:
 
 
 def _penalty_axis() -> Axis:
-    return Axis("λ, as a share of the value that selects nothing", log=True)
+    ticks = 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1
+    return Axis("λ, as a share of the value that selects nothing", [f"{t:g}" for t in ticks], ticks, log=True)
 
 
 def path_chart(gene: str, paths: Sequence[Path], columns: Sequence[str]) -> Chart:
@@ -98,7 +110,10 @@ def bic_chart(gene: str, paths: Sequence[Path]) -> Chart:
             row[: len(each.bic)] = each.bic - path.bic[chosen]
         taus = [each.tau for each in paths]
         layers = [Cells(surface[:, ::-1], share[::-1], taus, name="Above the best")]
-        height, y = path.tau, Axis("τ (small is stricter)", log=True)
+        height, y = (
+            path.tau,
+            Axis("τ (small is stricter)", [f"{t:g}" for t in _TAU_TICKS], _TAU_TICKS, log=True),
+        )
         caption += " In blank cells the path had ended, being far above its best or out of room."
     layers.append(Series("points", [share[chosen]], [height], "Chosen", VERMILION, symbol="diamond"))
     return Chart([Panel(layers, _penalty_axis(), y)], numbers.reset_index(drop=True), caption)
@@ -109,14 +124,14 @@ def overlap_chart(table: pd.DataFrame) -> Chart:
     by_alpha, by_edges = [], []
     for method, rows in table.groupby("method", sort=False):
         colour, hover = _COLOURS.get(str(method), BLUE), [f"α = {alpha:g}" for alpha in rows["α"]]
-        by_alpha.append(Series("line", rows["α"], rows["in the reference"], str(method), colour))
-        by_edges.append(
-            Series("line", rows["edges"], rows["in the reference"], str(method), colour, hover=hover)
-        )
-    ends = table.sort_values("edges").iloc[[0, -1]]
-    by_edges.append(
-        Series("line", ends["edges"], ends["by chance"], "By chance", GREY, dashed=True, symbol="none")
-    )
+        line = Series("line", rows["α"], rows["in the reference"], str(method), colour, hover=hover)
+        if method != "PenPC":  # so that both show where they agree
+            line = replace(line, dashed=True, symbol="diamond")
+        by_alpha.append(line)
+        by_edges.append(replace(line, x=rows["edges"]))
+    ends = np.array([0.9 * table["edges"].min(), 1.05 * table["edges"].max()])
+    chance = ends * table["by chance"].max() / max(table["edges"].max(), 1)
+    by_edges.append(Series("line", ends, chance, "By chance", GREY, dashed=True, symbol="none"))
     y = Axis(
         "Edges in the reference", limits=(0, 1.1 * max(1, *table["in the reference"], *table["by chance"]))
     )

@@ -269,7 +269,7 @@ def solve_path(
     room = most + 5
     active, b, slope, then = np.zeros(room, np.int64), np.zeros(room), np.zeros(room), np.zeros(room)
     gram, work = np.empty((room, room)), np.empty((room + 2, room))
-    k = np.int64(0)  # not a literal, for which numba would compile the callees twice
+    k = len(b) - room  # 0, but not as a literal, for which numba would compile the callees twice
     listed, bound = _survey(matrix, node, active, b, k, scratch)  # as of the coefficients `then`
     z = _strongest(matrix, node, active, b, k, scratch.shortlist[:listed])[1]
     lam, best = _emptying_lambda(abs(z), tau), np.inf
