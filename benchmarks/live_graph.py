@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.timing import print_table
 from equidag.simulate.generators import dense
@@ -66,7 +66,9 @@ def dragging(app: App, size: int, folder: Path) -> list[dict[str, Any]]:
     app.go("Data").upload(path)
     rows = []
     for page, key in (("Explore", "explore-graph"), ("Compare", "compare-graphs")):
-        gaps, edges = Board(app.go(page), key).element.evaluate(_DRAG)
+        board = Board(app.go(page), key)
+        expect(board.slider(-1)).to_be_enabled()
+        gaps, edges = board.element.evaluate(_DRAG)
         app.idle()
         rows.append(
             {
