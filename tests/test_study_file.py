@@ -1,11 +1,13 @@
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import equidag as ed
 from equidag.data.recipe import DataFile, Filter, Level, Preparation, Reading, Source, Variable
 from equidag.effects.design import Design
 from equidag.errors import InputError
@@ -134,3 +136,15 @@ def test_data_files_are_known_by_content():
     study, contents = with_other_files(SMALL, {"renamed.csv": b"a", "b.csv": b"changed"})
     assert contents == {"a.csv": b"a", "b.csv": b"changed"}
     assert study.source.files[1].sha256 == fingerprint(b"changed")
+
+
+def test_a_study_of_format_1_keeps_its_meaning():
+    """Never rewrite this file: a change that breaks it needs a new format, and an upgrade from this one."""
+    analysis = ed.open_study(Path(__file__).parent / "studies" / "format-1.toml")
+    study = analysis.study
+    assert study.positions == (("age", 40.0, 25.5),) and study.drawing.latent == ("stress",)
+    assert (analysis.colliders(study.main), analysis.colliders(study.other)) == ("conservative", "majority")
+    for method, edges, effect in ((study.main, 37, 3.35), (study.other, 23, 3.20)):
+        found = analysis.found(method)
+        assert len(found.graph.pairs) == edges
+        assert ed.rows_for(analysis, found)["estimate"].tolist() == pytest.approx([effect], abs=0.005)

@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
+from starlette.formparsers import MultiPartParser
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -109,6 +110,7 @@ compiling = Job(_compile)
 
 @asynccontextmanager
 async def start_up(_app: object) -> AsyncIterator[None]:
+    MultiPartParser.spool_max_size = 2**40  # or a large upload passes through a temporary file
     compiling.start()
     try:
         yield

@@ -31,7 +31,15 @@ DRAWING = Drawing(NAMES, (("age", "-->", "qsmk"), ("age", "-->", "wt82_71"), ("q
     [
         (
             {},
-            ["PC-stable", "(2/√n, n = 1,", "α = 0.05", "majority rule", "EM algorithm", "IDA", "HC3"],
+            [
+                "PC-stable",
+                "(2/√n, n = 1,",
+                "α = 0.05",
+                "2006) for e-PC and by the majority rule",
+                "EM algorithm",
+                "IDA",
+                "HC3",
+            ],
             ["FCI"],
         ),
         (
@@ -42,7 +50,7 @@ DRAWING = Drawing(NAMES, (("age", "-->", "qsmk"), ("age", "-->", "wt82_71"), ("q
         ({"main": Method(delta=0.08)}, ["smaller than δ = 0.08."], ["√n"]),
         ({"main": Method("order")}, ["BIC", "heuristic", "PC-stable"], ["same algorithm"]),
         ({"main": Method("drawn"), "drawing": DRAWING}, ["specified by the investigators"], ["thresholds"]),
-        ({"settings": Settings(hidden_causes=True)}, ["FCI", "Zhang 2008", "separating set"], ["Meek"]),
+        ({"settings": Settings(hidden_causes=True)}, ["FCI", "Zhang 2008", "conservative rule"], ["Meek"]),
         ({"settings": Settings(missing="testwise", max_depth=1)}, ["Witte", "at most 1 "], ["EM algorithm"]),
         (
             {"settings": Settings("covariance", colliders="conservative")},

@@ -86,7 +86,12 @@ def _graphs(analysis: Analysis) -> Iterator[str]:
         yield from _measure(analysis)
         if settings.max_depth is not None:
             yield f"Conditioning sets held at most {settings.max_depth} variables, beside any baseline."
-        colliders = _COLLIDERS[settings.colliders or ("single" if settings.hidden_causes else "majority")]
+        ways = {
+            _COLLIDERS[analysis.colliders(method)]: analysis.method_name(method)
+            for method in methods
+            if method.kind in ("pc", "epc")
+        }
+        colliders = " and ".join(way + f" for {name}" * (len(ways) > 1) for way, name in ways.items())
         rules = "Zhang's rules (Zhang 2008)" if settings.hidden_causes else "Meek's rules (Meek 1995)"
         yield f"Colliders were identified {colliders}, and further edges were directed by {rules}."
         yield "Arrows that conflicted or formed a cycle were withdrawn, and their edges left undirected."
@@ -198,6 +203,11 @@ def _effects(analysis: Analysis) -> Iterator[str]:
         yield "The sets were too many to fit, so the extremes were searched for, and the range may be wider."
     yield "The range of estimates is reported beside the range that the background knowledge alone allows."
     yield model_sentence(analysis)
+    if study.design.mediator in analysis.labels:
+        yield (
+            f"Natural direct and indirect effects through {analysis.labels[study.design.mediator]} were "
+            "estimated by the mediation formula where they were identified, with bootstrap intervals."
+        )
     yield "Sensitivity to unmeasured confounding is given as an E-value (VanderWeele and Ding 2017)."
 
 
