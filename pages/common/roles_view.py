@@ -39,6 +39,8 @@ def show_paths(
         return
     is_study = "positions" not in options
 
+    defaults: dict[str, Any] = {"positions": state.analysis().study.positions, "height": 440}
+
     def happened(clicks: Clicks) -> None:
         if is_study and clicks.moved is not None:
             state.update(positions=clicks.moved)
@@ -55,7 +57,7 @@ def show_paths(
         latent=advice.unmeasured,
         highlight=paths,
         on_event=happened,
-        **{"positions": state.analysis().study.positions, "height": 440} | options,
+        **defaults | options,
     )
 
 
@@ -68,7 +70,7 @@ def show_roles(advice: Advice, key: str, **graph_options: Any) -> None:
         st.markdown("There is no variable besides the exposure and the outcome.")
         return
     names, actions = list(table.index), {each.name: each.action for each in advice.covariates}
-    chosen = state.extras().get(f"{key}-variable")
+    chosen = state.extras().get(f"{key}-variable", "")
     if chosen not in names:
         chosen = (advice.with_action("Undecided") or names)[0]
 

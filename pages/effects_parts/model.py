@@ -1,5 +1,6 @@
 """The outcome model, the study's design, and what an estimate refers to."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -57,11 +58,14 @@ def _set_checked(field: str, value: Any) -> None:
         state.extras().pop("awaits-time", None)
     elif field == "time" and value and state.extras().get("awaits-time"):
         design = replace(design, model="survival")
+    preparation = current.study.preparation
+    if field not in ("model", "group"):  # such a column describes the study, and is no node of the graph
+        preparation = preparation.switched_off([value])
     if value is not None:
-        estimator_of(current.with_study(replace(current.study, design=design)))
+        estimator_of(current.with_study(replace(current.study, design=design, preparation=preparation)))
     if design.model == "survival":
         state.extras().pop("awaits-time", None)
-    state.update(design=design)
+    state.update(design=design, preparation=preparation)
 
 
 def choose_model(analysis: Analysis) -> None:
@@ -105,11 +109,10 @@ def choose_model(analysis: Analysis) -> None:
             [*st.columns(2), *st.columns(2)], _SAMPLING.items(), strict=True
         ):
             choose_column(place, field, label, help_text)
-        if design.time in analysis.labels:
-            st.warning("The follow-up time is also in the graph. Switch it off on the Data page.")
+        st.caption("A variable chosen as the time, cluster, stratum or weight leaves the graph.")
 
 
-def _choose_contrast(analysis: Analysis, places: list[Any]) -> None:
+def _choose_contrast(analysis: Analysis, places: Sequence[Any]) -> None:
     design, exposure = analysis.study.design, str(analysis.study.exposure)
     try:
         levels = analysis.prepared.levels.get(exposure, ())

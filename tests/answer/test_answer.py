@@ -186,7 +186,7 @@ def test_the_forest_draws_the_ends_of_many_sets_and_keeps_them_all():
         "Knowledge alone, highest of 64",
     ]
     assert len(titles) == 6 and len(chart.numbers) == 2 + 64 + 64
-    assert chart.panels[1].layers[0].values[:2].tolist() == [[0] * 6, [1] * 6]
+    assert np.isfinite(chart.panels[1].layers[0].values[:2]).tolist() == [[False] * 6, [True] * 6]
 
 
 def test_hidden_causes_give_no_number_as_the_answer():

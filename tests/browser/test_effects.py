@@ -70,6 +70,7 @@ def test_choosing_the_model(app):
     expect(app.widget("refusal")).to_contain_text("none negative")
     app.choose("The outcome is", "Time to event: Cox").choose("Follow-up time", "Age")
     expect(answer).to_contain_text("hazard ratio")
+    expect(answer).not_to_contain_text("Age")
     app.choose("The outcome is", "Binary: logistic").page.keyboard.press("Escape")
     pick(app, "Order search")
     expect(answer).to_contain_text("Under Order search")

@@ -74,6 +74,13 @@ def estimator_of(analysis: Analysis) -> Estimator:
     def build() -> Estimator:
         population = analysis.data if isinstance(analysis.data, pd.DataFrame) else None
         (exposure, outcome), design = question_of(analysis), analysis.study.design
+        if twice := [
+            analysis.labels[name] for name in (design.time, design.weights) if name in analysis.labels
+        ]:
+            raise InputError(
+                f"{quoted(twice)} is the follow-up time or the weight, so it cannot also be in the graph. "
+                "Switch it off on the Data page."
+            )
         levels = analysis.prepared.levels.get(exposure, ())
         if not {design.level, design.reference} <= {None, *levels}:  # chosen for an earlier exposure
             design = replace(design, level=None, reference=None)

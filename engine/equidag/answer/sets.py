@@ -131,10 +131,8 @@ class ValidSets:
             return Verdict("valid", self._approval(given))
         examples = [*criterion.dags, *(dag for dag, _ in advice.roles.examples)]
         for graph in advice.ida.question.classes:
-            if (begun := graph.with_parents(self.x, given & graph.neighbours[self.x])) and (
-                dag := begun.extension()
-            ):
-                examples.append(dag)
+            begun = graph.with_parents(self.x, given & graph.neighbours[self.x])
+            examples += filter(None, [begun and begun.extension()])
         if any(
             not given & forbidden_in(dag, self.x, self.y) and not open_walk(dag, self.x, self.y, given)
             for dag in examples

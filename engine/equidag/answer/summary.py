@@ -149,8 +149,8 @@ def model_sentence(analysis: Analysis) -> str:
         rows = "all variables" if design.same_rows else "its own variables"
         sentences.append(f"Each model used the rows that were complete on {rows}.")
     if design.weights or design.cluster or design.strata:
-        parts = "The search for the graph" + " and the imputations" * (len(fits.samples) > 1)
-        sentences.append(f"{parts} ignored the weights, strata and clusters.")
+        ignoring = "The search for the graph" + " and the imputations" * (len(fits.samples) > 1)
+        sentences.append(f"{ignoring} ignored the weights, strata and clusters.")
     return " ".join(sentences)
 
 

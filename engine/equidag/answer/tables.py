@@ -28,7 +28,8 @@ def estimate_columns(analysis: Analysis, rows: pd.DataFrame) -> pd.DataFrame:
         unit = f",{units.suffix}" if units.suffix else ""
         title = f"{scale.replace('_', ' ').capitalize()}{unit} (95% interval)"
         columns[title] = [
-            "" if np.isnan(row[0]) else units.interval(*row, short=True) for row in rows[names].to_numpy()
+            "" if np.isnan(value) else units.interval(value, low, high, short=True)
+            for value, low, high in rows[names].to_numpy()
         ]
     table = pd.DataFrame(columns, rows.index).assign(n=rows["n"])
     return table.assign(Note=rows["note"]) if rows["note"].any() else table

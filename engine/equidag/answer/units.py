@@ -76,7 +76,7 @@ class Units:
         return decimals_for(value * self.factor for value in values)
 
     def suited_to(self, values: ArrayLike) -> Units:
-        """With the same decimals for every number, as in a table. A wild one does not cost the rest theirs."""
+        """With the same decimals for every number, as in a table. One wild value does not set them."""
         distances = np.abs(np.ravel(np.asarray(values, float)) - self.null)
         distances = distances[np.isfinite(distances)]
         typical = np.quantile(distances, 0.75, method="lower") if len(distances) else 0

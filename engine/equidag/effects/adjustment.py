@@ -161,8 +161,9 @@ class Criterion(SetGrower):
         Where a member is barred no set need be best, and a valid one with the other members is given.
         """
         x, y = self.x, self.y
-        shown = [dag for dag in self.dags if causal_nodes(dag, x, y)] or [self.question.find(leads(x, y))]
-        dags = list(filter(None, shown))
+        dags = [dag for dag in self.dags if causal_nodes(dag, x, y)]
+        if not dags and (found := self.question.find(leads(x, y))):
+            dags = [found]
         candidates = [optimal_in(dag, x, y, self.barred) | self.baseline for dag in dags]
         # Markov equivalent DAGs share one such set. Others may not, and then their union is tried first.
         union = reduce(or_, candidates, 0)

@@ -113,7 +113,8 @@ def collider_paths(
         if not any(_may_open(graph, x, y, node, between[id(graph.neighbours)]) for graph in classes):
             continue
         allowed = max(left // (nodes.bit_count() - done), LEAST_STEPS)
-        steps, path, is_spared = iter(range(allowed)), [], False
+        steps, is_spared = iter(range(allowed)), False
+        path: list[int] = []
         dags = examples[:1] if alike >> node & 1 else chain(examples, *(graph.dags() for graph in classes))
         try:
             for dag in dags:

@@ -189,7 +189,7 @@ class Estimator:
     def _fit_sample(self, sample: Sample, sets: Sequence[Sequence[str]]) -> list[Fit]:
         if _is_ordinary(sample):
             return fit_many(sample, sets)
-        fits = []
+        fits: list[Fit] = []
         for names in sets:
             progress.report(len(fits) / len(sets))
             fits.append(self._fit_rows(sample.complete(names)))

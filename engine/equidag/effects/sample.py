@@ -219,10 +219,12 @@ def _exposure(column: pd.Series, design: Design) -> tuple[np.ndarray, tuple[str,
         if not 0 < design.per < np.inf:
             raise InputError(f"The effect is asked for per {design.per} units. Choose a step above 0.")
         return encode(column.to_frame()).values / design.per, ()
-    named = {str(level): level for level in levels_of(column)}
+    named = {str(level).removesuffix(".0" * isinstance(level, float)): level for level in levels_of(column)}
     if unknown := [
         name for name in (design.reference, design.level) if count > 2 and name not in (None, *named)
     ]:
         raise InputError(f"{quoted(unknown)} is not a level of “{column.name}”. Choose from {quoted(named)}.")
     order = sorted(named, key=lambda name: count > 2 and name != design.reference)
+    if count > 2 and design.level == order[0]:
+        raise InputError(f"“{design.level}” is the reference level. Compare another level with it.")
     return _indicators(column, [named[name] for name in order[1:]]), tuple(order)
