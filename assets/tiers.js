@@ -15,6 +15,7 @@ class Board {
     this.selected = new Set();
     this.sent = 0;
     this.filter = element("input", { type: "search", placeholder: "Find a variable", oninput: () => this.applyFilter() });
+    this.filter.onclick = (event) => event.stopPropagation();
     this.filter.ariaLabel = "Find a variable";
     this.root = element("div", { className: "board" });
     this.said = element("div", { className: "said", role: "status" });
@@ -101,7 +102,8 @@ class Board {
 
   gap(at) {
     const last = at === this.places.length;
-    const faces = (last ? ["+ New tier", "+ New tier"] : ["→", "+"]).map((text) => element("span", {}, text));
+    const invitation = at === 1 ? "Drop the earliest variables here, to start the first tier" : "+ New tier";
+    const faces = (last ? [invitation, invitation] : ["→", "+"]).map((text) => element("span", {}, text));
     const gap = element("button", { className: "gap", title: "Drop a variable here to start a new tier" }, ...faces);
     gap.ariaLabel = last ? "New last tier" : `New tier before tier ${at}`;
     return this.target(gap, at, true);

@@ -115,13 +115,13 @@ def show_arrows(analysis: Analysis) -> None:
     with st.container(horizontal=True):
         for label, changes in additions.items():
             st.button(label, on_click=try_change, kwargs=changes, disabled=None in arrow or len({*arrow}) < 2)
-    for kind in ("required", "forbidden"):
+    for kind, sign in (("required", " → "), ("forbidden", " ↛ ")):
         arrows = getattr(known, kind)
         with st.container(gap="xsmall", key=f"{kind}-arrows"):
             st.markdown(f"**{kind.title()}**" if arrows else "")
             for number, arrow in enumerate(arrows):
                 st.button(
-                    md(" → ".join(labels.get(name, name) for name in arrow)) + " ✕",
+                    md(sign.join(labels.get(name, name) for name in arrow)) + " ✕",
                     key=f"remove-{kind}-{number}",
                     help="Remove this arrow",
                     on_click=try_change,

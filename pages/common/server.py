@@ -6,6 +6,7 @@ import secrets
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from importlib import import_module
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -103,6 +104,7 @@ def _compile() -> None:
     from equidag.warm_up import warm_up
 
     warm_up()
+    import_module("pyvis.network")  # slow to import, and needed for the first graph
 
 
 compiling = Job(_compile)
