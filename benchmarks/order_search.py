@@ -14,6 +14,7 @@ from equidag.analysis import Analysis
 from equidag.effects.ida import parent_sets
 from equidag.examples import load_example
 from equidag.simulate.generators import Noise, dense
+from equidag.simulate.scores import score_range
 
 TIERS = ed.Knowledge([["X1", "X2"], ["X3", "X4", "X5", "X6", "X7"], ["X8", "X9"], ["X10"]])
 NO_TIERS = ed.Knowledge()
@@ -34,8 +35,7 @@ def miss_and_width(found: ed.Discovery, covariance: np.ndarray, truth: float) ->
         at = [found.graph.node(name) for name in ("X5", *parents)]
         slopes = np.linalg.solve(covariance[np.ix_(at, at)], covariance[at, found.graph.node("X10")])
         estimates.append(0.0 if "X10" in parents else slopes[0])
-    low, high = min(estimates), max(estimates)
-    return max(low - truth, truth - high, 0) ** 2, high - low
+    return score_range(estimates, truth)[:2]
 
 
 def accuracy(design: str, n: int, trials: int, seed: int) -> dict[str, object]:

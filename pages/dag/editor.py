@@ -13,6 +13,7 @@ from equidag.drawn.sources import matched, unknown_names
 from equidag.errors import quoted
 from equidag.graph.graph import Graph
 from equidag.knowledge import Knowledge
+from equidag.output.layout import has_tiers
 from equidag.study import Drawing, Position
 from pages.common import state
 from pages.common.graph_view import Clicks, merged, show_graph
@@ -27,7 +28,9 @@ def change(how: Edit, *arguments: Any) -> None:
         drawing = state.analysis().study.drawing or Drawing()
         drawn: tuple[Position, ...] = st.session_state.get("dag-drawn-at", ())
         kept = merged((position for position in drawn if position[0] in drawing.names), drawing.positions)
-        state.update(drawing=how(replace(drawing, positions=kept), *arguments))
+        drawing = how(replace(drawing, positions=kept), *arguments)
+        in_tiers = has_tiers(drawing.names, tiers_of(state.analysis()))  # which have a place for a new node
+        state.update(drawing=drawing if in_tiers else edit.with_places(drawing))
 
 
 def select(*names: str | None) -> None:
@@ -106,11 +109,13 @@ def show_adder(analysis: Analysis, drawing: Drawing) -> None:
             placeholder="Choose a variable",
             **state.bind("dag-add-column", None, lambda name: change(edit.with_nodes, [name])),
         )
-    st.text_input(
-        "Add a variable" if analysis.data is None else "Add an unmeasured variable",
-        placeholder="Type its name and press Enter",
-        **state.bind("dag-add", "", lambda name: change(_with_typed, name.strip())),
-    )
+    with st.form("dag-add-form", clear_on_submit=True, border=False):
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        title = "Add a variable" if analysis.data is None else "Add an unmeasured variable"
+        row.text_input(title, key="dag-add", placeholder="Its name")
+        row.form_submit_button(
+            "Add", on_click=lambda: change(_with_typed, st.session_state["dag-add"].strip())
+        )
 
 
 def _with_typed(drawing: Drawing, name: str) -> Drawing:

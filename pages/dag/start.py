@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from equidag.analysis import Analysis
+from equidag.drawn.edit import with_places
 from equidag.drawn.sources import from_graph, from_knowledge, matched, read_dagitty
 from equidag.graph.graph import Graph
 from equidag.output.graph_formats import FORMATS, graph_text
@@ -91,7 +92,7 @@ def _read(text: str) -> None:
     analysis = state.analysis()
     drawing, notes = read_dagitty(text, analysis.labels)
     drawing, renamings = matched(drawing, analysis)
-    adopt(replace(drawing, positions=in_pixels(drawing.positions)), notes + renamings)
+    adopt(with_places(replace(drawing, positions=in_pixels(drawing.positions))), notes + renamings)
 
 
 def _show_discovered(analysis: Analysis) -> None:

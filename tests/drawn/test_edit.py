@@ -1,3 +1,6 @@
+import math
+from itertools import combinations
+
 import pytest
 
 import equidag as ed
@@ -20,6 +23,14 @@ def test_an_arrow_replaces_the_edge_unless_it_closes_a_cycle():
     assert set(edit.with_arrow(CHAIN, "b", "a").edges) == {("b", "-->", "a"), ("b", "-->", "c")}
     with pytest.raises(ed.InputError, match="Age → b → c → Age"):
         edit.with_arrow(CHAIN, "c", "a", {"a": "Age"})
+
+
+def test_new_nodes_find_room_near_the_others():
+    placed = edit.with_places(edit.with_nodes(CHAIN, "defgh")).positions
+    assert placed[0] == ("a", 1, 2)
+    gaps = [math.dist(one[1:], other[1:]) for one, other in combinations(placed, 2)]
+    assert len(placed) == 8 and min(gaps) >= 100 and max(gaps) < 800
+    assert edit.with_places(Drawing(("a", "b"))).positions == ()
 
 
 def test_renaming_and_removing_reach_every_mention():

@@ -6,12 +6,17 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from itertools import count
 
+import numpy as np
+
 from equidag.errors import InputError
 from equidag.graph.graph import Edge, Graph
 from equidag.graph.reach import refuse_cycle
 from equidag.study import Drawing
 
 MOST_NODES, MOST_EDGES, LONGEST_NAME = 200, 2000, 200
+# In pixels, nearest first on a wide screen. Rows are staggered, so that arrows miss other nodes.
+_GRID = (90 * x + 20 * y + 55j * y for x in range(20, -21, -1) for y in range(-30, 31))
+_OFFSETS = np.array(sorted(_GRID, key=lambda z: z.real**2 + 4 * z.imag**2))
 
 
 def checked(drawing: Drawing, labels: Mapping[str, str] | None = None) -> Drawing:
@@ -68,6 +73,18 @@ def with_common_cause(drawing: Drawing, a: str, b: str, taken: Collection[str] =
 def with_latent(drawing: Drawing, name: str, latent: bool) -> Drawing:
     others = tuple(other for other in drawing.latent if other != name)
     return replace(drawing, latent=others + (name,) * latent)
+
+
+def with_places(drawing: Drawing) -> Drawing:
+    """If some nodes have a position, each other one takes a free place near its neighbours, or near all."""
+    at = {name: complex(x, y) for name, x, y in drawing.positions}
+    for name in (name for name in drawing.names if at and name not in at):
+        joined = (b if a == name else a for a, _, b in drawing.edges if name in (a, b))
+        near = [at[other] for other in joined if other in at] or list(at.values())
+        places = np.mean(near) + _OFFSETS
+        gaps = places[:, None] - np.array(list(at.values()))
+        at[name] = places[((abs(gaps.real) >= 170) | (abs(gaps.imag) >= 100)).all(axis=1).argmax()]
+    return replace(drawing, positions=tuple((name, float(z.real), float(z.imag)) for name, z in at.items()))
 
 
 def _refuse_taken(drawing: Drawing, names: Iterable[str]) -> None:
