@@ -72,6 +72,9 @@ def test_logs_read_as_percentages():
         own(table, Variable("X", "PFNA", transform="log"), Variable("Y", "HbA1c", transform="log"))
     )
     assert units.reading(1, 2) == "With twice the PFNA, that is a change of +100% to +300% in HbA1c."
+    assert units.reading(1, 1, (-1, 2)).endswith("+100% in HbA1c (−50% to +300%).")
+    per_log = units_of(own(table, Variable("X", transform="log"), Variable("Y", unit="kg")))
+    assert per_log.reading(10, 10) == "With twice the X, that is 6.93 kg."
 
 
 def test_a_mediator_blocks_part_of_the_effect():

@@ -229,9 +229,7 @@ class Advice:
             each.name for each in self.covariates if each.timing == "open" and each.name not in undecided
         ]
         if guessed and not self.is_given:
-            sentences.append(
-                f"Only the search places {self.named(guessed, 6)}, and it is often wrong about that."
-            )
+            sentences.append(f"Whether the search is right about the place of {self.named(guessed, 6)}.")
         if self.graph.is_pag and not self.adjusted:
             sentences.append("Whether a hidden cause explains the association.")
         elif self.graph.is_pag and not self.is_given:

@@ -71,6 +71,6 @@ def _reason(advice: Advice, role: str, node: int, lead: str) -> Reason:
         "consequence": [from_exposure],
     }.get(role, [])
     paths = list(filter(None, paths))
-    shown = " and ".join(advice.written(path, children) for path in paths)
+    shown = ", and ".join(advice.written(path, children) for path in paths)
     text = f"{lead} {MEANINGS[role]} ({ROLE_NAMES[role]})"
     return Reason(f"{text}: {shown}." if shown else f"{text}.", tuple(map(advice.path, paths)))

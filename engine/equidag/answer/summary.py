@@ -59,7 +59,8 @@ def graph_sentences(analysis: Analysis, method: Method) -> list[str]:
             f"{subject} spans at least {units.of_rows(rows)}.",
             "The graph allows very many adjustment sets, so these ends were searched for.",
         ]
-    sentences.insert(1, units.reading(answered["estimate"].min(), answered["estimate"].max()))
+    limits = tuple(rows[["low", "high"]].dropna().to_numpy().flat) if len(rows) == 1 else ()
+    sentences.insert(1, units.reading(answered["estimate"].min(), answered["estimate"].max(), limits))
     if len(rows) > 1 and rows.attrs["every_set"]:
         sentences.append(_intervals(answered, units))
     if analysis.found(method).graph.is_pag:

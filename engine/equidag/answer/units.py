@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
@@ -111,19 +111,23 @@ class Units:
             return self.interval(*rows[["estimate", "low", "high"]].iloc[0])
         return self.span(rows["estimate"].min(), rows["estimate"].max()) if len(rows) else "no estimate"
 
-    def reading(self, low: float, high: float) -> str:
-        """What estimates mean after a logarithm, as a sentence; otherwise ""."""
+    def reading(self, low: float, high: float, limits: Sequence[float] = ()) -> str:
+        """What a range, or an estimate with its limits, means after a logarithm; otherwise ""."""
         name, steps = self.doubling or ("", 1.0)
-        lead = f"With twice the {name}, that" if name else "That"
+        values = np.array([low, high, *limits])
         if self.log_outcome:
-            percents = [100 * math.expm1(min(value * steps, 700)) for value in (low, high)]
+            percents = 100 * np.expm1(np.minimum(values * steps, 700))
             places = max(decimals_for(percents) - 1, 0)
-            shown = dict.fromkeys(f"{'+' * (p > 0)}{number(p, places)}%" for p in percents)
-            return f"{lead} is a change of {' to '.join(shown)} in {self.log_outcome}."
-        if not name or self.is_risk:  # a risk difference is not linear in the size of the step
+            shown = [f"{'+' if percent > 0 else ''}{number(percent, places)}%" for percent in percents]
+            before, after = "a change of ", f" in {self.log_outcome}"
+        elif name and not self.is_risk:  # a risk difference is not linear in the size of the step
+            shown = self.numbers(*(values**steps if self.is_ratio else values * steps))
+            before, after = "about " * self.is_ratio, self.suffix
+        else:
             return ""
-        doubled = (value**steps if self.is_ratio else value * steps for value in (low, high))
-        return f"{lead} is {'about ' * self.is_ratio}{self.span(*doubled)}."
+        lead = f"With twice the {name}, that" if name else "That"
+        interval = f" ({' to '.join(shown[2:])})" if limits else ""
+        return f"{lead} is {before}{' to '.join(dict.fromkeys(shown[:2]))}{after}{interval}."
 
 
 def effect_axis(rows: pd.DataFrame, units: Units) -> Axis:

@@ -121,4 +121,4 @@ def forest_chart(analysis: Analysis, methods: Sequence[Method], most: int = MOST
         "The grid shows the variables in each set. “Knowledge alone” uses the tiers and arrows that were "
         "given, and no search."
     )
-    return Chart(panels, readable(table, analysis), caption, share_y=True, height=190 + 22 * len(drawn))
+    return Chart(panels, readable(table, analysis), caption, share_y=True, height=220 + 22 * len(drawn))
