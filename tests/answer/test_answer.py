@@ -278,3 +278,15 @@ def test_a_dense_graph_always_has_an_answer():
     for c, (first, second) in zip((1.66, 2, 2.5), combinations(("age", "wt71", "smokeyrs"), 2), strict=True):
         free = analysis.with_study(replace(analysis.study, knowledge=ed.Knowledge([[first], [second]])))
         assert effect_rows(free, Method("epc", c=c))["estimate"].notna().all()
+
+
+def test_a_drawing_in_which_the_outcome_comes_first_gets_no_interval():
+    graph = arrows("Y>X A>X")
+    text = headline(own(tangled(), drawing=Drawing(graph.names, tuple(graph.edges()))), DRAWN)
+    assert text.startswith("Under Your DAG the outcome causes the exposure")
+
+
+def test_an_inferred_direction_in_a_drawing_is_disclosed():
+    sentences = Advice(arrows("A>X X-B B>Y X>Y"), "X", "Y").sentences()
+    assert sentences["Leave alone"].startswith("B,")
+    assert "no direction between the exposure and B" in sentences["Still open"]

@@ -223,14 +223,21 @@ class Advice:
         if undecided := self.with_action("Undecided"):
             verb = "comes" if len(undecided) == 1 else "come"
             sentences.append(f"Whether {self.named(undecided, 12)} {verb} before the exposure or after it.")
-        if self.adjusted and self.adjusted[1] >> self.y & 1:
+        if self.adjusted and (self.adjusted[1] & ~self.adjusted[0]) >> self.y & 1:
             sentences.append("Whether the outcome affects the exposure, and not the reverse.")
         guessed = [
             each.name for each in self.covariates if each.timing == "open" and each.name not in undecided
         ]
         if guessed and not self.is_given:
             sentences.append(f"Whether the search is right about the place of {self.named(guessed, 6)}.")
-        if self.graph.is_pag and not self.adjusted:
+        if self.is_given and self.adjusted and not self.graph.is_pag:
+            every, some = self.adjusted
+            if forced := self.graph.named(self.graph.siblings[self.x] & (every | ~some)):
+                sentences.append(
+                    f"You gave no direction between the exposure and {self.named(forced, 6)}. It was "
+                    "inferred, by allowing no cycle and no collider beyond those drawn."
+                )
+        if not self.adjusted:
             sentences.append("Whether a hidden cause explains the association.")
         elif self.graph.is_pag and not self.is_given:
             sentences.append(

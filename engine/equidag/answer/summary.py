@@ -9,6 +9,7 @@ import pandas as pd
 
 from equidag.answer.rows import effect_rows, estimator_of, knowledge_rows
 from equidag.answer.units import Units, units_of
+from equidag.effects.estimator import HOLDS_OUTCOME
 from equidag.effects.ida import NO_PATH
 from equidag.study import Method
 
@@ -48,6 +49,8 @@ def graph_sentences(analysis: Analysis, method: Method) -> list[str]:
         return sentences
     if answered.empty:
         return [f"Under {name} no model could be fitted.", rows["note"].iloc[0]]
+    if (rows["note"] == HOLDS_OUTCOME).all():
+        return [f"Under {name} the outcome causes the exposure, so the exposure has no effect on it."]
     subject = f"Under {name}, the estimated {units.measure} ({units.contrast})"
     if len(rows) == 1:
         sentences = [f"{subject} is {units.of_rows(rows)}."]

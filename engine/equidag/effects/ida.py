@@ -127,7 +127,7 @@ class Ida:
             unseen = quoted(self.labels.get(name, name) for name in graph.named(hidden))
             chosen = parents & ~hidden if criterion.is_valid(parents & ~hidden) else criterion.any_set()
             if chosen is None:
-                reason = f"Not identified: no measured variables block the bias from {unseen}."
+                reason = f"No measured variables block the bias from {unseen}."
                 return Possibility((), reason, np.nan, False)
             note = f"{note} A valid set that does without the unmeasured {unseen}.".strip()
         return Possibility(graph.named(chosen), note)

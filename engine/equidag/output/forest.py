@@ -64,7 +64,7 @@ def _row_text(row: pd.Series, units: Units) -> str:
     if np.isnan(row["estimate"]):
         result = "model failed" if row["identified"] else "not identified"
     elif row["se"] == 0:
-        result = "no effect in some graphs"
+        result = "no effect by this graph's arrows"
     else:
         result = f"{units.interval(row['estimate'], row['low'], row['high'], short=True)}, n = {row['n']:,}"
         result = result if row["identified"] else f"in some graphs, {result}"
