@@ -13,6 +13,7 @@ class Board {
   }
 
   load(data, send) {
+    if (data.made < this.data?.made) return;
     const fresh = data.scene.version !== this.data?.scene.version || data.panes.length !== this.panes.length;
     const reshaped = data.scene.version !== this.data?.scene.version && !this.dropped;
     if (String(data.selected) !== String(this.data?.selected) && data.selected) this.selected = data.selected;

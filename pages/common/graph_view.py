@@ -1,5 +1,6 @@
 """The live graph, for every page that draws one."""
 
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -95,11 +96,15 @@ def mount(
 
     numbers = {node["name"]: node["id"] for node in data["scene"]["nodes"]}
     chosen = None if selected is None else [numbers[name] for name in selected if name in numbers]
+    data = data | {"selected": chosen, "moved": bool(moved)}
+    # Updates that arrive while the script is loading can reach it in any order, so each is dated.
+    if st.session_state.get(f"sent-{key}", (None,))[0] != data:
+        st.session_state[f"sent-{key}"] = data, time.time_ns() // 1000
     library, board = _components()
     with st.container(gap=None):
         # Streamlit sends a large element that never changes only once, so the library has one to itself.
         library(key=f"{key}-library", height=0)
-        board(key=key, data=data | {"selected": chosen, "moved": bool(moved)}, on_event_change=happened)
+        board(key=key, data=data | {"made": st.session_state[f"sent-{key}"][1]}, on_event_change=happened)
 
 
 def _clicks(event: Mapping[str, Any], moved: tuple[Position, ...]) -> Clicks:

@@ -133,7 +133,7 @@ def choose_settings(analysis: Analysis, fields: tuple[Field, ...]) -> None:
             _COLLIDERS,
             format_func=_COLLIDERS.__getitem__,
             help="Directions are learned from colliders (A → B ← C). The default is "
-            "the majority for PC, and the one best set for FCI.",
+            "the majority for PC, and agreement of all sets for e-PC and FCI.",
             **state.bind(
                 "setting-colliders",
                 settings.colliders or "default",

@@ -45,8 +45,8 @@ def test_moves_pan_and_zoom_are_shared_and_the_export_has_the_move(app):
     board = compare(app)
 
     def offsets(pane):
+        points = [board.point(name, pane=pane) for name in ("sex", "qsmk")]
         box = board.pane(pane).bounding_box()
-        points = (board.point(name, pane=pane) for name in ("sex", "qsmk"))
         return [value for x, y in points for value in (x - box["x"], y - box["y"])]
 
     before = offsets(1)

@@ -30,7 +30,8 @@ def test_every_row_of_the_picture_agrees_with_a_single_run(nhefs):
     pairs = [tuple(map(name.get, label.split(" – "))) for label in panel.y.labels]
     cells = panel.layers[0]
     for column in range(0, len(steps), 6):
-        graph = ed.discover(nhefs.prepared.searched, c=steps[column].c, knowledge=nhefs.knowledge).graph
+        options = {"knowledge": nhefs.knowledge, "colliders": nhefs.colliders(EPC)}
+        graph = ed.discover(nhefs.prepared.searched, c=steps[column].c, **options).graph
         states = {
             pair: cells.levels[int(value)][0]
             for pair, value in zip(pairs, cells.values[:, column], strict=True)
