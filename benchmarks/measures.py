@@ -129,9 +129,7 @@ def error_rates(
 if __name__ == "__main__":
     trials = int(sys.argv[1]) if len(sys.argv) > 1 else 400
     learner = sys.argv[2] if len(sys.argv) > 2 else "splines"
-    print(
-        f"n = 1,000, {trials} trials, {learner}. Rates are good to about ±{2 * (0.0475 / trials) ** 0.5:.3f}.\n"
-    )
+    print(f"n = 1,000, {trials} trials, {learner}. Rates are within ±{2 * (0.0475 / trials) ** 0.5:.3f}.\n")
     with threadpool_limits(1):
         print_table(
             [

@@ -16,7 +16,7 @@ from pages.simulate_parts import design, send
 
 ROC, TABLE, ONE = "ROC", "Table", "One data set"
 MOST_WITHOUT_LIMIT = 30  # variables
-AXES = {"n": "Sample size", "α": "α", "δ": "δ", "trials": "Each trial"}
+AXES = {"n": "Sample size", "α": "α", "δ": "δ", "trials": "Spread"}
 
 
 def time_text(settings: Simulation) -> str:
@@ -44,6 +44,12 @@ def choose(
     )
 
 
+def _rounded(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
+    return f"{cell:,.0f}" if cell >= 100 else f"{cell:.3g}" if cell >= 0.1 else f"{cell:.2g}"
+
+
 def show_results(results: Results) -> None:
     scenario = results.scenario
     answer = st.container()
@@ -58,18 +64,19 @@ def show_results(results: Results) -> None:
     answer.markdown(f"**{md(results.headline(n))}**")
     if scenario.fitted is not None:
         answer.caption(
-            f"The truth here is one DAG from your main method's graph, with {len(scenario.fitted.pairs)} edges and "
-            "straight-line effects fitted to your data, in standard deviations. That flatters the methods: real "
-            "data have curves, gaps, and weak edges that this graph lacks."
+            f"The truth is one DAG from your main method's graph, with {len(scenario.fitted.pairs)} edges "
+            "and straight-line effects fitted to your data, in standard deviations. That flatters the "
+            "methods: real data have curves, gaps, and weak edges that this graph lacks."
         )
     if view == ONE:
         send.show_sender(scenario, n)
     elif view == TABLE:
-        table = results.table()
-        st.dataframe(
-            table.style.format(precision=3, thousands=",", na_rep="–"), hide_index=True, height="content"
+        shown = results.table().style.format(_rounded, na_rep="–")
+        st.dataframe(shown, hide_index=True, height="content")
+        st.caption(
+            f"Means over the trials. The true graphs have {results.trials['true_edges'].mean():,.0f} edges on "
+            "average. The download has every trial and threshold."
         )
-        st.caption("Means over the trials. The download has every trial and threshold.")
         charts.show_downloads("simulation-trials", ["csv"], lambda _: csv_bytes(results.trials))
     else:
         chart = results.roc_chart(n) if view == ROC else results.chart(view, against, n)

@@ -7,6 +7,7 @@ from typing import Any, get_args
 import streamlit as st
 
 from equidag.errors import InputError
+from equidag.search.colliders import Colliders
 from equidag.simulate.results import METHODS
 from equidag.simulate.settings import MOST_VARIABLES, PRESETS, Kind, Simulation, preset_of
 from pages.common import state
@@ -90,6 +91,17 @@ def show_details() -> None:
         with right:
             _numbers("Further values of α", "alphas", float)
             _numbers("Further values of C", "cs", float)
+        st.selectbox(
+            "Colliders of PC and e-PC",
+            ["as in a study", *get_args(Colliders)],
+            format_func=str.capitalize,
+            help="The rule for directing edges, as under Settings on Explore.",
+            **bind(
+                "colliders",
+                lambda rule: rule if rule in get_args(Colliders) else None,
+                now.colliders or "as in a study",
+            ),
+        )
         left, right = st.columns(2)
         left.number_input(
             "Depth limit of PC and e-PC",

@@ -17,8 +17,8 @@ MOST_FOR_COMPARE = 100
 def show_sender(scenario: Scenario, n: int) -> None:
     page = "compare" if scenario.size <= MOST_FOR_COMPARE else "networks"
     st.markdown(
-        f"Open one of these data sets, with {n:,} rows, as if it were yours. The true graph comes with it, and "
-        f"{page.title()} sets it beside what a method finds."
+        f"Open one of these data sets, with {n:,} rows, as if it were yours. The true graph comes with it, "
+        f"and {page.title()} sets it beside what a method finds."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         extras, most = state.extras(), scenario.settings.trials

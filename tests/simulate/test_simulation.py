@@ -35,7 +35,7 @@ def test_scores_of_a_range():
 
 
 def test_table_1_of_the_e_pc_paper():
-    """The paper has Int-MSE 0.011 and 0.005 for e-PC, 0.028 and 0.022 for PC, and e-PC's widths 0.16 and 0.22."""
+    """The numbers are the paper's, at n = 500 and 5,000."""
     means = run_simulation(replace(PRESETS["table1"].simulation, trials=100)).groupby(["method", "n"]).mean()
     assert means.loc["epc", "interval_error"].tolist() == pytest.approx([0.011, 0.005], abs=0.007)
     assert means.loc["pc", "interval_error"].tolist() == pytest.approx([0.028, 0.022], abs=0.012)

@@ -119,7 +119,7 @@ class PagCriterion(SetGrower):
             link = f", and puts their association down to {self.written(path)}" if path else ""
             text = (
                 f"The graph has no causal path from {x} to {y}{link}. That does not show that there is no "
-                "effect: where many variables are related, FCI often drops an edge or places an arrowhead wrongly."
+                "effect: where many variables are related, FCI often gets edges and arrowheads wrong."
             )
             return PagVerdict(not path, text, self._named(path))
         if path:

@@ -1,9 +1,10 @@
 """The generalised adjustment criterion (Perković et al. 2018) in a PAG.
 
-A set is valid if every possibly causal path starts with a visible edge, the set holds no possible descendant of
-a node on such a path, and it blocks all other paths. Blocking is read as separation among the possible
-ancestors, with the ends of each collider path joined. On a proper PAG that is the criterion itself. It is also
-defined on the improper ones that samples give, where a triple in doubt counts as open both ways.
+A set is valid if every possibly causal path starts with a visible edge, the set holds no possible
+descendant of a node on such a path, and it blocks all other paths. Blocking is read as separation among the
+possible ancestors, with the ends of each collider path joined. On a proper PAG that is the criterion
+itself. It is also defined on the improper ones that samples give, where a triple in doubt counts as open
+both ways.
 """
 
 from collections import deque

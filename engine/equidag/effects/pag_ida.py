@@ -1,9 +1,10 @@
 """LV-IDA (Malinsky and Spirtes 2017): the adjustment set of each MAG that a PAG stands for.
 
-In one MAG the set is D-SEP, the exposure's Markov blanket among the ancestors of exposure and outcome. It is
-valid if it holds no descendant of the exposure and the causal paths start with visible edges. So the MAGs need
-not be listed. The search decides only the circles at the exposure, and whether each node that the blanket meets
-is such an ancestor. It follows each choice with Zhang's rules, and gives up a branch that contradicts itself.
+In one MAG the set is D-SEP, the exposure's Markov blanket among the ancestors of exposure and outcome. It
+is valid if it holds no descendant of the exposure and the causal paths start with visible edges. So the
+MAGs need not be listed. The search decides only the circles at the exposure, and whether each node that the
+blanket meets is such an ancestor. It follows each choice with Zhang's rules, and gives up a branch that
+contradicts itself.
 """
 
 from __future__ import annotations

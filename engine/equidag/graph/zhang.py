@@ -2,7 +2,8 @@
 
 Each rule only proposes steps. All steps of a round are read from the same marks, so the order of the nodes
 never matters, and an edge that is wanted in two ways is disputed and left as it was. R9 and R10 follow
-uncovered walks, not paths: their argument holds for walks too, and reachability finds those in polynomial time.
+uncovered walks, not paths: their argument holds for walks too, and reachability finds those in polynomial
+time.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -74,7 +74,7 @@ def expected_seconds(
     depth = None if size <= MOST_VARIABLES else 3 if size <= 100 else 1
     skeleton = pc_skeleton(linear, linear.equivalence_rule(2.0), knowledge, depth)
     degrees = np.bincount(skeleton.edges.ravel(), minlength=size)
-    # Edges that outlast the depth are assumed to be tested to the end, up to a size that no one would wait for.
+    # Edges that outlast the depth are taken to be tested to the end.
     tests = skeleton.tests + skeleton.cut_short * float(degrees @ 2.0 ** np.minimum(degrees // 2, 30))
 
     # The first rows suffice for timing, and tests are timed in a group, as a level asks them.

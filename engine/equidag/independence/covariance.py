@@ -1,7 +1,7 @@
 """The expected conditional covariance, scaled to lie in [−1, 1] (Shah and Peters 2020; Xiang and Simon 2020).
 
-It is the correlation of the cross-fitted residuals of x and y given S, with the standard error of its influence
-function. Unlike partial correlation, it is not misled by a confounder that acts along a curve.
+It is the correlation of the cross-fitted residuals of x and y given S, with the standard error of its
+influence function. Unlike partial correlation, it is not misled by a confounder that acts along a curve.
 """
 
 from collections.abc import Sequence

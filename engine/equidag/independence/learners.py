@@ -1,4 +1,4 @@
-"""Flexible regressions of one variable on a set of others: additive splines, and boosted trees on top of them."""
+"""Flexible regressions of one variable on others: additive splines, and boosted trees on top of them."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -54,7 +54,7 @@ class Regressions:
         self.blocks = np.split(standard, encoded.start[1:-1])
         self.observed = np.array([~np.isnan(block[0]) for block in self.blocks])
         self.knots = min(10, round(rows**0.25) + 1)
-        # Regressors enter in an order set by their values, so neither names nor column order reach the result.
+        # Regressors enter in an order set by their values, so names and column order change nothing.
         self._rank = [sha256(np.argsort(block[0], kind="stable").tobytes()).digest() for block in self.blocks]
         self._memo = Memo()
 
@@ -74,7 +74,7 @@ class Regressions:
         return self._memo.get("basis", (node, knots), make, keep=2 * len(self.blocks))
 
     def residuals(self, node: int, given: tuple[int, ...]) -> np.ndarray | None:
-        """Out-of-fold residuals, a row for each of the node's columns, 0 in a gap. None if rows are too few."""
+        """Out-of-fold residuals, a row for each column, 0 in a gap. None if rows are too few."""
         keep = max(8, KEPT_BYTES // (4 * self.observed.shape[1]))
         return self._memo.get("residuals", (node, given), lambda: self._fit(node, given), keep)
 
@@ -111,7 +111,7 @@ class Regressions:
         given: tuple[int, ...],
         rows: np.ndarray,
     ) -> np.ndarray:
-        """Trees fit what the splines leave. Alone they would follow a straight line badly, and keep its edges."""
+        """Trees fit what the splines leave. Alone they would follow a straight line badly."""
         from sklearn.ensemble import HistGradientBoostingRegressor
 
         features = np.concatenate([self.blocks[node] for node in self.regressors(given)]).T

@@ -5,8 +5,8 @@ With reference values x₀ and y₀, γ solves
     mean[(y − E[y | x₀, S]) (x − E[x | y₀, S]) exp(−γ (x − x₀)(y − y₀))] = 0.
 
 It is consistent if either working model is right. The sandwich standard error includes the fitting of both
-models, which matters exactly when one of them is wrong. A binary variable's reference is its commoner value. Any
-other variable is standardised, and its reference is its mean.
+models, which matters exactly when one of them is wrong. A binary variable's reference is its commoner
+value. Any other variable is standardised, and its reference is its mean.
 """
 
 from collections.abc import Sequence
@@ -43,7 +43,7 @@ class Working(NamedTuple):
 
 
 def fit_logistic(design: np.ndarray, events: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Coefficients and inverse information, by Newton's method. The first row of `design` is the intercept."""
+    """Coefficients and inverse information, by Newton's method. Row 0 of `design` is the intercept."""
     ridge = np.full(len(design), LOGISTIC_RIDGE)
     weights = np.zeros(len(design))
     ridge[0], weights[0] = 0, special.logit(events.mean())
@@ -129,7 +129,7 @@ class OddsRatio(ExpectedCovariance):
         )
 
     def _working(self, node: int, other: int, given: tuple[int, ...], rows: np.ndarray) -> Working | None:
-        """A binary variable: logistic in the other and S. A number: linear in S, in the other's reference rows."""
+        """Binary: logistic in the other and S. A number: linear in S, on the other's reference rows."""
         regressors = self.regressions.regressors((*given, other) if self._binary[node] else given)
         parts = [self._basis(regressor) for regressor in regressors]
         learned = self._learned(node, other, given)

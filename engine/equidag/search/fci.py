@@ -63,7 +63,7 @@ def _budget_text(measure: Measure, capped: np.ndarray, budget: int) -> str:
     names = quoted(sorted(measure.names[node] for node in nodes), 4)
     sizes = f"{tried[0]}" if len(tried) == 1 else f"{tried[0]} to {tried[-1]}"
     return (
-        f"FCI's second round of tests (Possible-D-SEP) reached its budget of {budget:,} sets for each of {names}, "
-        f"and tried only sets of up to {sizes} variables there. Larger sets might drop up to {len(pairs)} more of "
-        "the edges."
+        f"FCI's second round of tests (Possible-D-SEP) reached its budget of {budget:,} sets for each of "
+        f"{names}, and tried only sets of up to {sizes} variables there. Larger sets might drop up to "
+        f"{len(pairs)} more of the edges."
     )

@@ -1,8 +1,8 @@
 """From FCI's skeleton to a PAG, with the reason for each mark.
 
-Knowledge is placed first and never withdrawn. It gives an arrowhead where a variable cannot be the cause, and a
-tail only for a required arrow, since time order does not rule out a hidden common cause. An edge that the
-rules want in two ways, or whose arrow would close a cycle, is disputed and keeps its circles.
+Knowledge is placed first and never withdrawn. It gives an arrowhead where a variable cannot be the cause,
+and a tail only for a required arrow, since time order does not rule out a hidden common cause. An edge that
+the rules want in two ways, or whose arrow would close a cycle, is disputed and keeps its circles.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -39,7 +39,7 @@ _BECAUSE = {
 }
 _DISPUTES = {
     "clash": "The edge is disputed: some tests mark it one way and some another.",
-    "cycle": "The edge is disputed: the arrow that the tests suggest would close a cycle, or run back in time.",
+    "cycle": "The edge is disputed: the arrow that the tests suggest would close a cycle or run backwards.",
 }
 
 
@@ -175,7 +175,7 @@ def _place_colliders(marks: Marks, colliders: list[list[int]]) -> dict[tuple[int
 
 
 def _false_witnesses(marks: Marks, separates: zhang.Separates) -> Iterator[tuple[int, int, int]]:
-    """Triples d, w, b that would make an arrow a → b look unconfounded, though a does not separate d from b."""
+    """Triples d, w, b that would make a → b look unconfounded, though a does not separate d from b."""
     for b, parents in enumerate(marks.parents):
         for a in members(parents) if parents & (parents - 1) else ():
             for w in members(zhang.discriminating_chain(marks, a, b) & ~(1 << a)):

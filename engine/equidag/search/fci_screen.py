@@ -1,11 +1,12 @@
 """Proves, for most edges, that no subset of a pool can separate them, so that no subset need be tried.
 
 Take the residuals of x and y given a set S, and let a and b be the parts of them that the rest of the pool
-explains. Given S and any part of that rest, their covariance lies within |a||b|/2 of the mean of its two extreme
-values (none of the rest, and all of it), and their variances only shrink. If that keeps the partial correlation
-above the rule's cut-off, the whole family of sets is done with. If not, one member is put in or left out, and
-both halves are bounded again. This ends in a proof, or in a set that looks separating, which the skeleton search
-then tests. So the screen drops no edge itself, and spares none that an exhaustive search would drop.
+explains. Given S and any part of that rest, their covariance lies within |a||b|/2 of the mean of its two
+extreme values (none of the rest, and all of it), and their variances only shrink. If that keeps the partial
+correlation above the rule's cut-off, the whole family of sets is done with. If not, one member is put in or
+left out, and both halves are bounded again. This ends in a proof, or in a set that looks separating, which
+the skeleton search then tests. So the screen drops no edge itself, and spares none that an exhaustive
+search would drop.
 """
 
 from functools import lru_cache
@@ -85,7 +86,7 @@ def _sweep(matrices: np.ndarray, source: int, target: int, size: int, pivot: int
 
 @kernel
 def _block(matrices: np.ndarray, at: int, y: int, pivot: int) -> tuple[float, float, float]:
-    """The two variances and the covariance of x, which is column 0, and y; after a sweep, if there is a pivot."""
+    """The variances and covariance of x, which is column 0, and y; after a sweep, if there is a pivot."""
     xx, yy, xy = matrices[at, 0, 0], matrices[at, y, y], matrices[at, 0, y]
     if not pivot:
         return xx, yy, xy
@@ -152,8 +153,8 @@ def _bound(matrices: np.ndarray, size: int, y: int, cuts: np.ndarray, row: np.nd
     undecided, stack = np.empty(size, np.int64), np.zeros((2 * size, 5), np.int64)
     for k in range(count):
         undecided[k] = k + 1 + (k + 1 >= y)
-    # A task: its depth, how many members are in, the matrices given the fewest and the most, and a pivot to put
-    # in (above 0) or leave out (below). The first leaves out y itself.
+    # A task: its depth, how many members are in, the matrices given the fewest and the most, and a pivot
+    # to put in (above 0) or leave out (below). The first leaves out y itself.
     stack[0, 3], stack[0, 4], top = 1, -y, 1
     for _ in range(MOST_BRANCHES):
         if not top:

@@ -1,8 +1,8 @@
 """FCI's further candidates: subsets of Possible-D-SEP.
 
-With hidden causes, the set that separates two variables need not lie among their neighbours. It does lie among
-the nodes that one of them reaches by a walk whose every triple is a collider or a triangle. Those pools are
-found once, from PC's skeleton, so no removal affects another.
+With hidden causes, the set that separates two variables need not lie among their neighbours. It does lie
+among the nodes that one of them reaches by a walk whose every triple is a collider or a triangle. Those
+pools are found once, from PC's skeleton, so no removal affects another.
 """
 
 from functools import partial
@@ -24,7 +24,7 @@ SMALL_SETS = 2**10
 
 @njit(cache=True, nogil=True)
 def _walk_ends(start: np.ndarray, neighbour: np.ndarray, head: np.ndarray, allowed: np.ndarray) -> np.ndarray:
-    """Which nodes each node reaches through `allowed` ones. `head[a, b]` is 1 for a *→ b, and −1 for no edge."""
+    """What each node reaches through `allowed` ones. `head[a, b]` is 1 for a *→ b, and −1 for no edge."""
     size = len(head)
     reached = np.zeros((size, size), np.bool_)
     walked, stack = np.full(len(neighbour), -1), np.empty((len(neighbour) + 1, 2), np.int64)
@@ -71,7 +71,7 @@ def search_pools(
     max_depth: int | None,
     budget: int,
 ) -> tuple[Skeleton, np.ndarray]:
-    """The thinned skeleton, and a row (pair, node, largest size tried) for each edge left open by the budget."""
+    """The thinned skeleton, and a row (pair, node, largest size tried) for each edge left at the budget."""
     size, edges = skeleton.size, skeleton.edges
     targets = np.zeros((size, size), bool)
     targets[edges[:, 0], edges[:, 1]] = targets[edges[:, 1], edges[:, 0]] = True

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal
+from functools import cached_property, partial
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -30,23 +30,23 @@ SCORES = {
     "recall": "Recall",
     "precision": "Precision",
     "false_positive_rate": "False positive rate",
-    "hamming": "Hamming distance",
-    "structural_hamming": "Structural Hamming distance",
+    "hamming": "Hamming",
+    "structural_hamming": "Structural Hamming",
     "arrowhead_precision": "Arrowhead precision",
     "arrowhead_recall": "Arrowhead recall",
     "interval_error": "Int-MSE",
-    "width": "Width of the range",
+    "width": "Range width",
 }
 # name: its scores, and what they mean
 GROUPS = {
     "Edges": (
         ("recall", "precision"),
-        "Recall is the share of true edges that are found. Precision is the share of found edges that are true.",
+        "Recall is the share of true edges that are found; precision, the share of found edges that are true.",
     ),
     "Errors": (
         ("recall", "false_positive_rate", "hamming"),
-        "Recall is the true positive rate, and the false positive rate is the share of unlinked pairs that get "
-        "an edge. The Hamming distance counts missing and extra edges.",
+        "Recall is the true positive rate, and the false positive rate is the share of unlinked pairs that "
+        "get an edge. The Hamming distance counts missing and extra edges.",
     ),
     "Arrows": (
         ("arrowhead_precision", "arrowhead_recall", "structural_hamming"),
@@ -56,8 +56,8 @@ GROUPS = {
     ),
     "Effect": (
         ("interval_error", "width"),
-        "Int-MSE is the mean squared distance from the range of estimates to the estimate under the true graph. "
-        "A wide range makes it small, so read it with the width.",
+        "Int-MSE is the mean squared distance from the range of estimates to the estimate under the true "
+        "graph. A wide range makes it small, so read it with the width.",
     ),
 }
 _COLOURS = dict(zip(METHODS, (ORANGE, BLUE, GREEN, PURPLE, SKY, GREY), strict=True))
@@ -116,7 +116,7 @@ class Results:
         """The mean scores at each method's main threshold."""
         rows = self._main(self.summary).sort_values("n", kind="stable")
         named = {"Rows": rows["n"], "Method": list(map(label, rows["method"], rows["threshold"]))}
-        counts = {"Edges": rows["edges"], "True edges": rows["true_edges"]}
+        counts = {"Edges": rows["edges"]}
         return pd.DataFrame(
             named | counts | {title: rows[score] for score, title in SCORES.items() if score in rows}
         )
@@ -127,8 +127,8 @@ class Results:
             return []
         unscored = self.trials.query("method != 'regressions'")["width"].isna().sum()
         text = (
-            f"{unscored:,} graphs allow more than {MOST_SETS:,} adjustment sets, and are left out of Int-MSE and "
-            "width. They are the densest, so the widths shown are too small."
+            f"{unscored:,} graphs allow more than {MOST_SETS:,} adjustment sets, and are left out of "
+            "Int-MSE and width. They are the densest, so the widths shown are too small."
         )
         return [text] if unscored else []
 
@@ -142,7 +142,10 @@ class Results:
             layers = [list(self._over_n(score)) for score in scores]
         elif against == "trials":
             numbers = self._main(self.trials[self.trials["n"] == n])
-            how, axis = f"With {n:,} rows: the median, the middle half and each trial", Axis()
+            how, axis = (
+                f"With {n:,} rows: the median, the middle half (solid) and the whole range (dashed)",
+                Axis(),
+            )
             layers = [list(_spread(numbers, score)) for score in scores]
         else:
             numbers, how = at_n, f"With {n:,} rows. Dashed lines are the other methods. Lines are means"
@@ -159,6 +162,8 @@ class Results:
             panels = [Panel(each, axis, Axis(), SCORES[s]) for s, each in zip(scores, layers, strict=True)]
         columns = [name for name in numbers if name.removesuffix("_se") in ("trial", *_KEYS, *scores)]
         caption = f"{meaning} {how}, over {self._trials_text}."
+        if (numbers["method"] == COMPLETE).any():
+            caption += " “Knowledge alone” keeps every edge, and learns nothing from the data."
         return Chart(panels, numbers[columns], caption, share_y=against == "trials", height=400)
 
     def roc_chart(self, n: int) -> Chart:
@@ -214,19 +219,18 @@ def label(kind: str, threshold: float) -> str:
     return f"e-PC (δ = {threshold:g}/√n)" if kind == "epc" else f"{METHODS[kind]} (α = {threshold:g})"
 
 
-def _curve(x: pd.Series, rows: pd.DataFrame, score: str, name: str, colour: str, **style: object) -> Series:
+def _curve(x: pd.Series, rows: pd.DataFrame, score: str, name: str, colour: str, **style: Any) -> Series:
     mean, reach = rows[score], 1.96 * rows[f"{score}_se"]
-    return Series(
-        "line", x, mean, name, colour, y_range=((mean - reach).clip(lower=0), mean + reach), **style
-    )  # type: ignore[arg-type]
+    most = 1 if score.endswith(("recall", "precision", "rate")) else None
+    band = (mean - reach).clip(lower=0), (mean + reach).clip(upper=most)
+    return Series("line", x, mean, name, colour, y_range=band, **style)
 
 
 def _spread(rows: pd.DataFrame, score: str) -> Iterator[Series]:
     for place, (kind, own) in enumerate(rows.groupby("method", sort=False)):
         values = own[score].dropna().to_numpy()
         if len(values):
-            low, middle, high = np.quantile(values, [[0.25], [0.5], [0.75]])
-            yield Series(
-                "points", values, np.full(len(values), place + 0.2), "", _COLOURS[kind], symbol="none"
-            )
-            yield Series("points", middle, [place], "", _COLOURS[kind], x_range=(low, high))
+            least, low, middle, high, most = np.quantile(values, np.linspace([0], [1], 5))
+            point = partial(Series, "points", middle, [place], "", _COLOURS[kind])
+            yield point(x_range=(least, most), dashed=True)
+            yield point(x_range=(low, high))

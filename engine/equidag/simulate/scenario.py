@@ -22,7 +22,7 @@ from equidag.search import order
 from equidag.simulate import generators, scale_free
 from equidag.simulate.generators import LinearModel
 from equidag.simulate.settings import Simulation
-from equidag.study import Drawing, Method, Study
+from equidag.study import Drawing, Method, Settings, Study
 from equidag.study_file import fingerprint
 
 MOST_CELLS = 50_000_000  # in one data set
@@ -31,7 +31,7 @@ SIZE_FACTORS = (0.25, 0.5, 1, 2, 4)  # the sample sizes of "like my data", as mu
 
 @dataclass(frozen=True, eq=False)
 class Scenario:
-    """Variables are called X1, X2, … in causal order. Each data set has its own seed, so can be drawn again."""
+    """Variables are called X1, X2, … in causal order. Each data set has its own seed."""
 
     settings: Simulation
     size: int
@@ -70,6 +70,7 @@ class Scenario:
             exposure,
             outcome,
             self.knowledge,
+            settings=Settings(colliders=self.settings.colliders, max_depth=self.settings.max_depth),
             main=Method("epc", self.settings.alpha, self.settings.c),
             other=Method("truth", self.settings.alpha, self.settings.c),
             truth=Drawing(model.names, tuple(model.dag.edges())),
@@ -89,8 +90,8 @@ def scenario_of(settings: Simulation, analysis: Analysis | None = None) -> Scena
         scenario = _like(settings, analysis)
     if scenario.size * scenario.ns[-1] > MOST_CELLS:
         raise InputError(
-            f"{scenario.ns[-1]:,} rows of {scenario.size:,} variables are more than {MOST_CELLS:,} numbers in each "
-            "data set. Choose fewer rows or variables."
+            f"{scenario.ns[-1]:,} rows of {scenario.size:,} variables are more than {MOST_CELLS:,} numbers "
+            "in each data set. Choose fewer rows or variables."
         )
     if "order" in settings.methods and scenario.size > order.MOST_VARIABLES:
         raise InputError(
@@ -114,7 +115,7 @@ def _with_tiers(scenario: Scenario) -> Scenario:
 
 
 def _like(settings: Simulation, analysis: Analysis) -> Scenario:
-    """A linear model of the standardised variables, given the baseline, on one DAG of the main method's graph."""
+    """A linear model of the standardised variables, given the baseline, on one DAG of the main graph."""
     study, known = analysis.study, analysis.knowledge
     method = study.main if study.main.kind in ("pc", "epc", "order") else Method()
     found = analysis.with_study(replace(study, settings=replace(study.settings, hidden_causes=False))).found(
@@ -144,7 +145,7 @@ def _like(settings: Simulation, analysis: Analysis) -> Scenario:
     n = max(linear.n, 20)
     ns = {n} | {m for factor in SIZE_FACTORS if 20 <= (m := round(factor * n)) <= MOST_CELLS / size}
     return Scenario(
-        settings,
+        replace(settings, colliders=settings.colliders or study.settings.colliders),
         size,
         tuple(sorted(ns)),
         Knowledge(tiers, (), required, forbidden),  # type: ignore[arg-type]

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 from equidag.errors import InputError, refuse_other
 from equidag.independence.rule import DEFAULT_C, Rule
+from equidag.search.colliders import Colliders
 
 Design = Literal["dense", "random", "hub_parents", "hub_children", "mine"]
 Kind = Literal["pc", "epc", "order", "penpc", "regressions"]
@@ -29,6 +30,7 @@ class Simulation:
     c: float = DEFAULT_C
     alphas: tuple[float, ...] = (0.001, 0.01, 0.2, 0.5)
     cs: tuple[float, ...] = (1.66, 1.8, 2.5, 3.5)
+    colliders: Colliders | None = None  # of PC and e-PC. None is what a study would use
     max_depth: int | None = None  # of PC and e-PC
     trials: int = 100
     seed: int = 0
@@ -89,6 +91,7 @@ _PENPC = Simulation(
     methods=("pc", "penpc", "regressions"),
     alpha=0.01,
     alphas=(0.0001, 0.001, 0.05, 0.1),
+    colliders="single",
     max_depth=4,
     trials=10,
 )
@@ -126,7 +129,16 @@ PRESETS = {
         "The effect of X5 on X10, with four tiers. The paper's Int-MSE (width) at n = 500 and 5,000 is "
         "0.011 (0.16) and 0.005 (0.22) for e-PC, and 0.028 (0.008) and 0.022 (0.014) for PC. PC's range is "
         "wider here, because arrows that the data dispute are left open.",
-        Simulation(ns=(500, 5000), methods=("pc", "epc"), alpha=0.2, c=1.68, alphas=(), cs=(), trials=200),
+        Simulation(
+            ns=(500, 5000),
+            methods=("pc", "epc"),
+            alpha=0.2,
+            c=1.68,
+            alphas=(),
+            cs=(),
+            colliders="majority",
+            trials=200,
+        ),
         0.015,
         "Effect",
     ),

@@ -23,10 +23,10 @@ from equidag.search.discovery import Discovery, graph_of
 from equidag.simulate.scenario import Scenario, scenario_of
 from equidag.simulate.scores import RangeScores, score_graph, score_range
 from equidag.simulate.settings import Simulation
+from equidag.study import Method, Settings, Study
 
 COMPLETE = "complete"  # the graph that drops nothing, which shows what the knowledge alone gives
 MOST_SETS = 1024  # a graph with more possible parent sets gets no score for its effect
-MOST_WITH_VOTES = 100  # variables; above this, colliders are judged by one set, as in the PenPC paper
 MOST_FOR_COMPLETE = 30
 
 
@@ -73,9 +73,7 @@ def _searches(
 ) -> Iterator[tuple[str, float, Discovery | Graph]]:
     settings = scenario.settings
     search = partial(discover, measure, knowledge=scenario.knowledge, seed=settings.seed)
-    pc = partial(
-        search, max_depth=settings.max_depth, colliders="single" if scenario.size > MOST_WITH_VOTES else None
-    )
+    defaults = Analysis(Study(settings=Settings(colliders=settings.colliders)))
     for kind in settings.methods:
         for threshold in settings.thresholds(kind):
             progress.report()
@@ -85,8 +83,11 @@ def _searches(
 
                 pairs = step_one(measure)
                 found = Graph.from_arrays(measure.names, pairs, np.zeros(pairs.shape, np.int8))
-            elif kind in ("pc", "epc"):
-                found = pc(c=threshold) if kind == "epc" else pc(alpha=threshold)
+            elif kind == "pc" or kind == "epc":
+                rule: dict[str, Any] = {"c" if kind == "epc" else "alpha": threshold}
+                found = search(
+                    **rule, colliders=defaults.colliders(Method(kind)), max_depth=settings.max_depth
+                )
             else:
                 found = search("order") if kind == "order" else search("penpc", threshold)
             yield kind, threshold, found
