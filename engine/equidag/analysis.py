@@ -17,14 +17,13 @@ from equidag.independence.measure import Measure
 from equidag.independence.rule import DEFAULT_C, Rule
 from equidag.knowledge import Knowledge
 from equidag.memo import Memo
-from equidag.parallel import thread_map
 from equidag.search.colliders import Colliders
 from equidag.search.discover import discover
 from equidag.search.discovery import Discovery
 from equidag.search.order import default_slack, slack_steps
 from equidag.study import Method, Study
 from equidag.tuning.select_delta import DeltaChoice, select_delta
-from equidag.tuning.sweep import alpha_steps, c_steps
+from equidag.tuning.sweep import alpha_steps, c_steps, sweep_towards_dense
 
 if TYPE_CHECKING:
     from equidag.tuning.stability import Stability
@@ -164,8 +163,11 @@ class Analysis:
         return [replace(method, delta=delta) for delta in sorted({*deltas, method.delta})]
 
     def sweep(self, method: Method) -> list[tuple[Method, Discovery]]:
-        steps = self.steps(method)
-        return list(zip(steps, thread_map(self.found, steps, "Sweeping"), strict=True))
+        """The steps with their results, as far towards dense graphs as stays affordable."""
+        rising = 1 if method.kind == "pc" else -1
+        steps = self.steps(method)[::rising]  # the sparsest first
+        results = sweep_towards_dense(self.found, steps, steps.index(method) + 1)
+        return list(zip(steps, results, strict=False))[::rising]
 
     def delta_choice(self) -> DeltaChoice:
         options: dict[str, Any] = self.measure_options | {

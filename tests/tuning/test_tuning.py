@@ -130,3 +130,15 @@ def test_stability_of_a_study():
     study = replace(analysis.study, settings=replace(analysis.study.settings, bootstrap_runs=100))
     stable = analysis.with_study(study).stability(study.main)
     assert 2 < stable.low < 3.35 < stable.high < 4.7
+
+
+@pytest.mark.parametrize("method", [Method("pc"), Method("epc")])
+def test_the_slider_ends_where_the_search_would_explode(monkeypatch, method):
+    analysis = example("nhefs_weight")
+    whole = [step for step, _ in analysis.sweep(method)]
+    assert whole == analysis.steps(method)
+    monkeypatch.setattr("equidag.tuning.sweep.STEP_BUDGET", 0)
+    at = whole.index(method)
+    assert [step for step, _ in analysis.sweep(method)] == (
+        whole[: at + 1] if method.kind == "pc" else whole[at:]
+    )

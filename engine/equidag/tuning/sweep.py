@@ -1,10 +1,11 @@
 """The same search at many thresholds."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
+from equidag import progress
 from equidag.errors import InputError
 from equidag.independence.choose import Data
 from equidag.independence.rule import matching_alpha, matching_c
@@ -12,7 +13,10 @@ from equidag.parallel import thread_map
 from equidag.search.discover import discover, measure_for
 from equidag.search.discovery import Discovery
 
+Step = TypeVar("Step")
+
 STEPS = 50
+STEP_BUDGET = 500  # tests in one step, as a multiple of the measure's budget for a vote
 LARGEST_SCORE = 5.0  # the sparse end of the slider drops associations of up to this many standard errors
 LARGEST_DELTA = 0.2  # in a large study the δ slider goes on to here
 USUAL_ALPHAS, USUAL_CS = (0.001, 0.01, 0.05, 0.1, 0.2), (1.66, 2.0, 2.5, 3.0)
@@ -36,6 +40,28 @@ def sweep(
     measure = measure_for(data, options)
     steps: list[dict[str, Any]] = [options | {name: float(value)} for value in values]
     return thread_map(lambda step: discover(measure, **step), steps, "Sweeping")
+
+
+def sweep_towards_dense(
+    find: Callable[[Step], Discovery], steps: Sequence[Step], needed: int
+) -> list[Discovery]:
+    """The first `needed` results, and the later ones up to the first that costs more than its budget.
+
+    The work grows exponentially towards the complete graph, so with many variables a slider must end early.
+    """
+    results = []
+    for done, step in enumerate(steps):
+        progress.report(done / len(steps), "Sweeping")
+        with progress.stage(0, 0):
+            results.append(found := find(step))
+        costly = (
+            found.skeleton
+            and found.measure
+            and found.skeleton.tests > STEP_BUDGET * found.measure.vote_budget
+        )
+        if costly and len(results) >= needed:
+            break
+    return results
 
 
 def _scores() -> np.ndarray:
