@@ -81,6 +81,21 @@ def test_faults_are_named_and_fixed_and_a_bad_file_loses_nothing(app, tmp_path):
     assert saved(app.click("Back to your study")) == before
 
 
+def test_codes_and_levels_are_edited_in_a_dialog(app, tmp_path):
+    answers = pd.DataFrame({"diet": ["good", "bad", "okay", "skip"] * 10, "x": np.arange(40) ** 0.5})
+    answers.to_csv(tmp_path / "diet.csv", index=False)
+    app.upload(tmp_path / "diet.csv").choose("Type of diet", "Ordered").click("More")
+    app.choose("Values that mean", "skip").page.get_by_role("dialog").get_by_text("diet").click()
+    app.widget("raise-2").get_by_role("button").locator("visible=true").click()
+    enter(app.idle(), "Name of level bad", "Poor").click("Done")
+    assert "Poor < okay < good · 25% missing" in said(app)
+    assert table(tab(app, "Table 1"), "table-1")["Variable"].str.strip().tolist()[2:5] == [
+        "Poor",
+        "okay",
+        "good",
+    ]
+
+
 def test_a_matrix_and_a_sheet(app, tmp_path):
     (tmp_path / "r.csv").write_text(",x,y,z\nx,1,,\ny,.5,1,\nz,.25,.5,1\n")
     enter(app.upload(tmp_path / "r.csv"), "Rows behind the matrix (n)", "500")
@@ -114,7 +129,7 @@ def test_the_papers_nhanes_analysis(app):
     app.page.keyboard.press("Escape")
     rows = table(app.idle(), "forest")
     estimates = rows[rows["source"].str.startswith("e-PC")]["estimate"]
-    assert 0.002 < estimates.min() < 0.003 and 0.0095 < estimates.max() < 0.011
+    assert (round(estimates.min(), 3), round(estimates.max(), 3)) == (0.002, 0.010)
 
 
 def test_one_wave_from_the_raw_files(app):

@@ -99,6 +99,36 @@ def test_labels_and_declared_codes_are_used(survey, tmp_path):
     assert prepared.table["smoke"].isna().sum() == 5
 
 
+def test_r_dates_row_names_and_haven_labels(tmp_path):
+    converter = rdata.conversion.ConverterFromPythonToR  # a new one each time, or it refers back out of order
+    stored = converter().convert_to_r_data(
+        pd.DataFrame({"sex": [1.0, 2, 9], "day": [0.0, 1, 31]}, index=pd.Index(list("abc"), object))
+    )
+    sex, day = stored.object.value
+
+    def describe(vector, about):
+        vector.attributes, vector.info.attributes = converter().convert_to_r_attributes(about), True
+
+    describe(day, {"class": "Date"})
+    describe(
+        sex,
+        {
+            "labels": np.array([1.0, 2.0]),
+            "label": "Sex at birth",
+            "na_values": 9.0,
+            "class": "haven_labelled",
+        },
+    )
+    describe(sex.attributes.value[0], {"names": np.array(["M", "F"])})
+    rdata.unparser.unparse_file(tmp_path / "haven.rds", stored)
+    table = ed.read_table(tmp_path / "haven.rds")
+    assert table["row"].tolist() == ["a", "b", "c"]
+    assert table["sex"].isna().tolist() == [False, False, True]
+    assert table["day"][2] == pd.Timestamp("1970-02-01")
+    assert codebook(table)["labels"] == {"sex": "Sex at birth"}
+    assert codebook(table)["value_labels"] == {"sex": {"1": "M", "2": "F"}}
+
+
 WRITERS = {
     "rds": lambda table, path: rdata.write_rds(path, table.astype({"town": "string[python]"})),
     "RData": lambda table, path: rdata.write_rda(

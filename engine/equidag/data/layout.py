@@ -62,7 +62,7 @@ def find_layout(head: str, reading: Reading) -> Layout:
     notes = []
     if header:
         sample = [row for row in rows if row.line > header.line]
-        names, skipped, above = _names(header, sample, width), header.line, rows.index(header)
+        names, skipped, above = _names(header, sample, width, separator), header.line, rows.index(header)
         while sample and _describes_columns(sample[0], width, numeric):
             notes.append(
                 f"Line {sample[0].line} (“{', '.join(sample[0].filled[:4])}”) holds no data, and was skipped."
@@ -100,7 +100,8 @@ def _regularity(lines: list[str], separator: str) -> float:
         return 0.5  # a split that leaves under half of the rows regular is none
     cells = [cell for row in rows for cell in row.filled[:SAMPLE_COLUMNS]]
     regular = sum(len(row.cells) == width for row in rows) / len(rows)
-    return regular + sum(map(is_value, cells)) / len(cells)
+    numbers = sum(map(is_value, cells)) / len(cells)
+    return 0 if separator == " " and not numbers and regular < 1 else regular + numbers
 
 
 def _numeric_columns(rows: Sequence[Row], width: int) -> list[int]:
@@ -129,6 +130,7 @@ def _header(rows: list[Row], width: int, numeric: list[int]) -> Row | None:
     candidates = [row for row in full[:first] if len(row.filled) + (not row.cells[0]) > 1]
     # Failing those, names that do not match the rows in number, so that they are refused and not skipped.
     unmatched = [row for row in rows if row.line < full[0].line and len(row.filled) > 1]
+    unmatched += [row for row in full[:first] if len(row.cells) < width]
     return max(
         candidates or unmatched, key=lambda row: (len(set(row.filled)), not row.is_prose), default=None
     )
@@ -156,7 +158,7 @@ def _is_numbered_header(row: Row, below: list[Row], numeric: list[int]) -> bool:
         for at in numeric
         if at < len(other.cells) and not is_gap(other.cells[at])
     ]
-    return len(labels) > 2 and sum(whole) < len(whole) / 10
+    return (len(labels) > 2 or steps == {1}) and sum(whole) < len(whole) / 10
 
 
 def _chosen_header(rows: list[Row], line: int) -> Row | None:
@@ -166,15 +168,18 @@ def _chosen_header(rows: list[Row], line: int) -> Row | None:
     return header
 
 
-def _names(header: Row, sample: list[Row], width: int) -> list[str]:
-    names = header.cells
+def _names(header: Row, sample: list[Row], width: int, separator: str) -> list[str]:
+    names, rows = header.cells, [row.cells for row in sample if len(row.cells) == width]
     if len(names) == width - 1:
-        # Either each row ends in a separator, or R has left its row names without a heading.
-        return (
-            [*names, ""]
-            if not any(row.cells[-1] for row in sample if len(row.cells) == width)
-            else ["", *names]
-        )
+        if not any(row[-1] for row in rows):  # each row ends in a separator
+            return [*names, ""]
+        # R leaves its row names without a heading. An unquoted decimal comma also adds a field.
+        firsts = [row[0] for row in rows]
+        split_number = separator == "," and all(map(is_value, firsts))
+        if firsts == [str(at + 1) for at in range(len(rows))] or (
+            len(set(firsts)) == len(rows) and not split_number
+        ):
+            return ["", *names]
     if len(names) < width or any(names[width:]):
         raise InputError(
             f"Line {header.line} has {len(names)} column names, but the rows below have {width} fields. "

@@ -2,7 +2,7 @@
 
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import IO, Any
@@ -111,7 +111,7 @@ def read_r(stream: IO[bytes], reading: Reading) -> pd.DataFrame:
         converter = rdata.conversion.SimpleConverter(default_encoding="utf_8")
         objects = converter.convert(parsed)
         stored = parsed.object.info.type == rdata.parser.RObjectType.LIST  # .RData holds several objects
-        sources = dict(zip(objects, _r_list(parsed.object), strict=True)) if stored else {"": parsed.object}
+        sources = _r_pairs(parsed.object, converter.convert) if stored else {"": parsed.object}
         objects = objects if stored else {"": objects}
         names = [str(name) for name, value in objects.items() if getattr(value, "ndim", 0) == 2]
         if not names:
@@ -120,8 +120,7 @@ def read_r(stream: IO[bytes], reading: Reading) -> pd.DataFrame:
         table, described = objects[name], {}
         if isinstance(table, pd.DataFrame):
             for column, source in zip(list(table), sources[name].value, strict=True):
-                about = rdata.conversion.convert_attrs(source, converter.convert)
-                table[column], described[str(column)] = _r_column(table[column], about, source, converter)
+                table[column], described[str(column)] = _r_column(table[column], source, converter.convert)
         else:
             table = pd.DataFrame(table) if isinstance(table, np.ndarray) else table.to_pandas()
     table = table.rename(columns=str).reset_index(
@@ -138,23 +137,27 @@ class _Description:
     ordinal: bool = False
 
 
-def _r_list(pairs: Any) -> Iterator[Any]:
-    while isinstance(pairs.value, tuple):
-        first, pairs = pairs.value
-        yield first
+def _r_pairs(pairs: Any, convert: Callable[[Any], Any]) -> dict[str, Any]:
+    """The members of an R pair list by name, unconverted, since conversion drops their attributes."""
+    members = {}
+    while pairs is not None and pairs.tag is not None:
+        name, (member, pairs) = str(convert(pairs.tag)), pairs.value
+        members[name] = member
+    return members
 
 
-def _r_column(values: pd.Series, about: Any, source: Any, converter: Any) -> tuple[pd.Series, _Description]:
+def _r_column(
+    values: pd.Series, source: Any, convert: Callable[[Any], Any]
+) -> tuple[pd.Series, _Description]:
     """Dates, and the labels and missing codes that the package haven attaches."""
-    import rdata
-
+    attributes = _r_pairs(source.attributes, convert)
+    about = {name: convert(value) for name, value in attributes.items()}
     classes = list(about.get("class", []))
     if "Date" in classes or "POSIXct" in classes:
         values = pd.to_datetime(values.astype(float), unit="D" if "Date" in classes else "s")
     labels = {}
     if "labels" in about:
-        vector = dict(zip(about, _r_list(source.attributes), strict=True))["labels"]
-        names = rdata.conversion.convert_attrs(vector, converter.convert)["names"]
+        names = convert(_r_pairs(attributes["labels"].attributes, convert)["names"])
         labels = dict(zip(np.asarray(about["labels"]).tolist(), map(str, names), strict=True))
     missing = [(code, code) for code in about.get("na_values", [])]
     missing += [tuple(about["na_range"])] if "na_range" in about else []
