@@ -13,7 +13,7 @@ from equidag.disagreements import disagreements
 from equidag.output.canvas import FORMATS
 from equidag.output.figure import graph_bytes
 from equidag.output.forest import forest_chart
-from equidag.output.graph_words import difference_summary, effect_comparison
+from equidag.output.graph_words import counted, difference_summary, effect_comparison
 from equidag.output.sweep_axis import c_of
 from equidag.output.sweep_chart import common_axis_chart
 from equidag.output.tables import csv_bytes
@@ -55,10 +55,13 @@ def show_differences(analysis: Analysis, methods: Sequence[Method]) -> None:
     if table.empty:
         st.markdown("Every edge is the same in both graphs.")
         return
-    st.caption("Those that change what is adjusted for come first. Click a row for its evidence.")
+    st.caption(
+        f"The graphs differ in {counted(len(table), 'pair')}. Those that change what is adjusted for come "
+        "first. Click a row for its evidence."
+    )
     titles = {"first": method_title(analysis, methods[0]), "second": method_title(analysis, methods[1])}
     if table["changes_set"].any():
-        titles |= {"change": "Going from left to right", "shift_text": "Shifts the estimate by"}
+        titles |= {"change": "Going from left to right", "shift_text": "Estimate shifts by"}
 
     def pick() -> None:
         for row, _ in st.session_state["differences"].selection.cells:
@@ -67,7 +70,12 @@ def show_differences(analysis: Analysis, methods: Sequence[Method]) -> None:
     st.dataframe(
         table[list(titles)],
         hide_index=True,
-        column_config=titles,
+        column_config={
+            column: st.column_config.Column(title, width=120 if column == "shift_text" else 190)
+            for column, title in titles.items()
+        },
+        row_height=66,  # from here on, text wraps
+        height=530 if len(table) > 7 else "auto",
         key="differences",
         on_select=pick,
         selection_mode="single-cell",
@@ -104,6 +112,7 @@ lead.markdown(md(difference_summary(analysis, methods)))
 
 sweep_view.show_panes(analysis, panes, view, "compare-graphs", linked="common-axis")
 with st.container(horizontal=True, vertical_alignment="center"):
+    st.caption("Figure", width="content")
     parts = {"row": "Side by side", "column": "One above the other", "left": "Left", "right": "Right"}
     part: Any = st.segmented_control(
         "Figure",

@@ -35,7 +35,8 @@ class Pane {
     this.network.on("afterDrawing", (context) => this.paint(context));
     this.network.on("click", ({ pointer }) => board.click(this.hit(pointer.DOM.x, pointer.DOM.y)));
     this.network.on("zoom", () => board.follow(this));
-    this.network.on("dragging", ({ nodes }) => {
+    this.network.on("dragging", async ({ nodes }) => {
+      await null; // vis-network announces a movement before it makes it
       if (nodes.length) board.drag(nodes[0], this.network.getPosition(nodes[0]));
       else board.follow(this);
     });

@@ -41,7 +41,8 @@ def show_changes(analysis: Analysis, pane: Pane) -> None:
         st.markdown("The graph is the same all along the slider.")
         return
     st.markdown(
-        f"The graph changes at {len(table)} of the slider's {len(pane.steps)} steps. Click a row to go there."
+        f"The graph changes at {len(table)} of the slider's {len(pane.steps)} steps. "
+        "Click a row to go there, and double-click a cell to read it all."
     )
 
     def go() -> None:
@@ -53,13 +54,18 @@ def show_changes(analysis: Analysis, pane: Pane) -> None:
         "edges": "Edges",
         "went": "Went",
         "came": "Came",
-        "turned": "Now marked",
         "roles": "Roles that change",
+        "turned": "Now marked",
     }
     st.dataframe(
         table[[column for column in titles if table[column].astype(bool).any()]],
         hide_index=True,
-        column_config=titles,
+        column_config={
+            column: st.column_config.Column(title, width=None if column in ("threshold", "edges") else 250)
+            for column, title in titles.items()
+        },
+        row_height=66,  # from here on, text wraps
+        height=520 if len(table) > 7 else "auto",
         key="change-points",
         on_select=go,
         selection_mode="single-cell",

@@ -64,7 +64,6 @@ class Board:
         x, y = self.point(name, pane=pane)
         self.mouse.move(x, y)
         self.mouse.down()
-        self.mouse.move(x + 1, y + 1)  # vis-network counts from the first movement
         self.mouse.move(x + dx, y + dy, steps=6)
         self.mouse.up()
         return self.app.idle()

@@ -50,8 +50,9 @@ def test_moves_pan_and_zoom_are_shared_and_the_export_has_the_move(app):
         return [value for x, y in points for value in (x - box["x"], y - box["y"])]
 
     before = offsets(1)
-    board.drag_node("sex", 0, board.point("age")[1] - board.point("sex")[1] + 55, pane=0)
-    assert offsets(1)[1] > before[1] + 200 and offsets(1)[2:] == pytest.approx(before[2:], abs=1)
+    down = board.point("age")[1] - board.point("sex")[1] + 50
+    board.drag_node("sex", 0, down, pane=0)
+    assert offsets(1) == pytest.approx([before[0], before[1] + down, *before[2:]], abs=2)
     svg = ElementTree.fromstring(app.download("download-comparison-svg"))
     heights = {name: [float(e.get("y")) for e in svg.iter() if e.text == name] for name in ("Sex", "Age")}
     assert len(heights["Sex"]) == 2 and min(heights["Sex"]) > max(heights["Age"])
