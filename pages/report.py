@@ -50,9 +50,13 @@ def show_files(analysis: Analysis, resample: bool) -> Report | None:
         report, files = written
         with st.container(horizontal=True, gap="xsmall"):
             for name, label in DOWNLOADS.items():
-                kind = "primary" if name.startswith("report") else "secondary"
                 st.download_button(
-                    label, partial(files.__getitem__, name), name, key=name, on_click="ignore", type=kind
+                    label,
+                    partial(files.__getitem__, name),
+                    name,
+                    key=name,
+                    on_click="ignore",
+                    type="primary" if name.startswith("report") else "secondary",
                 )
             st.download_button(
                 "Everything, with figures (ZIP)",
@@ -79,9 +83,11 @@ def show_part(report: Report, part: Part) -> None:
         st.table(cells, border="horizontal", hide_index=True)
     numbers = report.numbers.get(part.name)
     formats = [*FORMATS * isinstance(part, Figure), *["csv"] * (numbers is not None)]
-    show_downloads(
-        part.name, formats, lambda format: csv_bytes(numbers) if format == "csv" else part.file(format)
-    )
+
+    def content(format: str) -> bytes:
+        return part.file(format) if isinstance(part, Figure) and format != "csv" else csv_bytes(numbers)
+
+    show_downloads(part.name, formats, content)
 
 
 def show_text(report: Report) -> None:
@@ -102,8 +108,8 @@ st.markdown(
 text, side = st.columns([7, 3], gap="large")
 with side, st.container(border=True):
     resample = show_options(analysis)
+    report = None
     with state.refusals():
-        report = None
         report = show_files(analysis, resample)
 with side:
     st.caption(

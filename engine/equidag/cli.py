@@ -166,7 +166,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--encoding")
     add("--header", type=int, metavar="LINE", help="the line with the names, from 1; 0 if there is none")
     add("--n", type=int, help="the file is a correlation or covariance matrix of this many rows")
-    add("--gap", **names | {"metavar": "CODE"}, help="values that stand for a gap, such as -99")
+    add("--gap", nargs="+", metavar="CODE", default=[], help="values that stand for a gap, such as -99")
     add("--categories", **names, help="columns whose numbers are unordered codes")
     add("--missing", metavar="HOW", help="em (default), complete, pairwise, testwise or impute")
     add = discover.add_argument_group("knowledge").add_argument
@@ -195,7 +195,9 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--data",
         type=Path,
-        **names | {"metavar": "PATH"},
+        nargs="+",
+        metavar="PATH",
+        default=[],
         help="data files or their folder, if not beside the study",
     )
     add("--accept-changed-data", action="store_true", help="run on files that differ from the saved ones")

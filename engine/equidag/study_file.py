@@ -54,7 +54,7 @@ def study_text(saved: Saved | Study) -> str:
     return _HEADER + tomli_w.dumps(document)
 
 
-_hints = cache(get_type_hints)
+_hints: Any = cache(get_type_hints)
 
 
 def _unset(hint: Any) -> bool | str:

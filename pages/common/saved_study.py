@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 
 from equidag.data.load import load_source
-from equidag.errors import InputError, quoted
+from equidag.errors import quoted
 from equidag.study_file import Saved, has_rows, match_files, read_study, study_text, with_other_files
 from pages.common import state
 from pages.common.text import md
@@ -84,7 +84,7 @@ def _ask_for_data(saved: Saved) -> None:
     with st.container(horizontal=True):
         if strangers:
             st.button("Use the different data anyway", on_click=_accept, args=(saved,))
-        st.button("Do not open this study", on_click=_give_up)
+        st.button("Do not open this study", on_click=_stop_waiting)
 
 
 def _accept(saved: Saved) -> None:
@@ -95,11 +95,8 @@ def _accept(saved: Saved) -> None:
 
 def _open(saved: Saved, contents: Mapping[str, bytes]) -> None:
     study = saved.study
-    try:
-        data = load_source(study.source, contents) if has_rows(study) else None
-    except InputError:
-        _give_up()
-        raise
+    _stop_waiting()
+    data = load_source(study.source, contents) if has_rows(study) else None
     # A study may be saved while it still has a fault, so faults are left for its pages to name.
     state.load(data, study)
     space = state.workspace()
@@ -107,11 +104,10 @@ def _open(saved: Saved, contents: Mapping[str, bytes]) -> None:
         space.extras.pop(key, None)
     space.remembered = set(saved.pages) - space.extras.keys() - {"files"}
     space.extras |= {key: saved.pages[key] for key in space.remembered} | {"files": dict(contents)}
-    _empty_uploaders()
     st.toast("The study is open.")
 
 
-def _give_up() -> None:
+def _stop_waiting() -> None:
     state.workspace().waiting = None
     _empty_uploaders()
 

@@ -41,7 +41,7 @@ class Workspace:
                 for job in self.jobs.pop(kind).values():
                     job.cancel()
             old = self.analysis.study
-            self.analysis, self.waiting = Analysis(study, data), None
+            self.analysis = Analysis(study, data)
             if old.source == study.source and old != study:
                 self.past.append(old)
             elif old.source != study.source:

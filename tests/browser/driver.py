@@ -1,6 +1,8 @@
 """Starts the app and uses it as a person would."""
 
+# mypy: allow-untyped-defs
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -90,7 +92,7 @@ class App:
         self.context = browser.new_context(
             viewport={"width": width, "height": height}, color_scheme="dark" if dark else "light"
         )
-        self.context.route(lambda url: not url.startswith(server.url + "/"), self._refuse)
+        self.context.route(re.compile(f"^(?!{re.escape(server.url)}/)"), self._refuse)
         self.context.add_init_script(_WATCH)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(f"script error: {error}"))

@@ -67,6 +67,6 @@ def test_memory_returns_when_a_browser_leaves_and_its_choices_wait(new_app, tmp_
             assert time.monotonic() < deadline, (held, process.memory_info().rss, size)
             time.sleep(0.2)
         assert "Your study is kept" in app.visit("knowledge").text
-        app.go("Data").upload(path, key="saved-data")
+        app.go("Data").upload(path)  # the ordinary uploader will do
         assert "You ask how a affects b" in app.go("Knowledge").text
         app.page.goto("about:blank")

@@ -92,7 +92,8 @@ def _series(axes: Axes, panel: Panel, series: Series) -> Legend:
         )
     style: Any = {"color": colour, "linewidth": 1.4, "linestyle": "--" if series.dashed else "-"}
     if series.x_range is not None:
-        lines = axes.hlines(y, *map(floats, series.x_range), **style)
+        left, right = map(floats, series.x_range)
+        lines = axes.hlines(y, left, right, **style)
         handle = lines if series.symbol == "none" and not joined else handle
     if series.y_range is not None:
         low, high = map(floats, series.y_range)

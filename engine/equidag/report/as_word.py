@@ -12,6 +12,7 @@ TEXT_WIDTH, TALLEST_FIGURE = 6.5, 7.8  # inches
 
 def word_bytes(report: Report) -> bytes:
     import docx
+    from docx.enum.style import WD_STYLE_TYPE
     from docx.shared import Inches, Pt, RGBColor
 
     document = docx.Document()
@@ -19,7 +20,7 @@ def word_bytes(report: Report) -> bytes:
     document.sections[0].left_margin = document.sections[0].right_margin = Inches(1)
     caption = document.styles["Caption"].font
     caption.bold, caption.size, caption.color.rgb = False, Pt(9.5), RGBColor(0, 0, 0)
-    cells = document.styles.add_style("Table Text", docx.enum.style.WD_STYLE_TYPE.PARAGRAPH)
+    cells = document.styles.add_style("Table Text", WD_STYLE_TYPE.PARAGRAPH)
     cells.font.size, cells.paragraph_format.space_after = Pt(9), Pt(1)
 
     document.add_heading(_legal(report.title), 0)

@@ -25,6 +25,7 @@ RESAMPLE = "report-resamples"  # the choice on the Report page, which is saved w
 
 def methods_text(report: Report) -> str:
     (references,) = report.section("References").parts
+    assert isinstance(references, list)
     return "\n\n".join(map(str, [*report.section("Methods").parts, "References", *references])) + "\n"
 
 
@@ -40,12 +41,14 @@ def report_files(analysis: Analysis, saved: Saved, resample: bool) -> tuple[Repo
     progress.report(0.95, "Writing the documents")
     for name, frame in report.numbers.items():
         files["effects.csv" if name == "effects" else f"tables/{name}.csv"] = csv_bytes(frame)
-    question = {"exposure": study.exposure, "outcome": study.outcome} if analysis.has_question else {}
+    exposure, outcome = (study.exposure, study.outcome) if analysis.has_question else (None, None)
     texts = {
         "methods.txt": methods_text(report),
         "study.toml": study_text(replace(saved, pages=saved.pages | {RESAMPLE: resample})),
         "reproduce.py": script_text(analysis, resample),
-        "graph.dagitty.txt": graph_text(analysis.found(study.main), "dagitty", **question),
+        "graph.dagitty.txt": graph_text(
+            analysis.found(study.main), "dagitty", exposure=exposure, outcome=outcome
+        ),
     }
     files |= {name: text.encode() for name, text in texts.items()}
     files |= {"tables.xlsx": excel_bytes(report.numbers), "report.html": html_bytes(report)}
