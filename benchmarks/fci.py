@@ -1,11 +1,12 @@
 """FCI's speed against the Python peers on 30 observed variables: python -m benchmarks.fci [--causal-learn].
 
-causal-learn takes minutes on these workloads, so it runs only on request.
+causal-learn is much slower than andrey-core, so it runs only on request.
 """
 
 import contextlib
 import io
 import sys
+from collections.abc import Callable
 from functools import partial
 
 import andrey
@@ -36,7 +37,7 @@ def causal_learn(values: np.ndarray) -> None:
 
 
 if __name__ == "__main__":
-    peers = {"andrey-core": partial(andrey.fci, alpha=ALPHA, indep_test="fisherz")}
+    peers: dict[str, Callable] = {"andrey-core": partial(andrey.fci, alpha=ALPHA, indep_test="fisherz")}
     if "--causal-learn" in sys.argv:
         peers["causal-learn"] = causal_learn
     rows = []
@@ -47,6 +48,7 @@ if __name__ == "__main__":
         row = {"degree": degree, "n": n, "Equidag, mean ms": 1e3 * ours.mean(), "runs at the budget": capped}
         for name, peer in peers.items():
             theirs = np.array([cpu_seconds(partial(peer, table.to_numpy()), 0.2) for table in tables])
+            row[f"{name}: ratio of means"] = f"{theirs.mean() / ours.mean():.0f}×"
             row |= {
                 f"{name}, mean ms": 1e3 * theirs.mean(),
                 f"{name}: ratio, each graph": ", ".join(f"{r:.0f}×" for r in theirs / ours),

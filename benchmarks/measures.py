@@ -43,7 +43,8 @@ def numbers(confounder: Callable, uneven: bool = False, gaps: bool = False) -> D
         z, (u, v) = rng.standard_normal((2, 2, n))
         spread = np.exp(0.3 * z[0]) if uneven else 1
         noises = np.array([u, size * u + (1 - size**2) ** 0.5 * v]) * spread
-        table = _table(*(confounder(z) + noises), z)
+        x, y = confounder(z) + noises
+        table = _table(x, y, z)
         if gaps:
             table[["x", "y"]] = table[["x", "y"]].mask(rng.random((n, 2)) < 0.4 * expit(z[0])[:, None])
         return table

@@ -74,8 +74,8 @@ def show_results(results: Results) -> None:
         shown = results.table().style.format(_rounded, na_rep="–")
         st.dataframe(shown, hide_index=True, height="content")
         st.caption(
-            f"Means over the trials. The true graphs have {results.trials['true_edges'].mean():,.0f} edges on "
-            "average. The download has every trial and threshold."
+            f"Means over the trials. The true graphs have {results.trials['true_edges'].mean():,.0f} edges "
+            "on average. The download has every trial and threshold."
         )
         charts.show_downloads("simulation-trials", ["csv"], lambda _: csv_bytes(results.trials))
     else:

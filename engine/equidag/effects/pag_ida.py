@@ -25,7 +25,7 @@ MOST_WORK = 100_000  # branches tried, times the graph's edges
 Mark = tuple[int, int, int]  # a, b, and the mark at a on their edge
 
 # A discriminated collider is the same in all equivalent MAGs, so any that exists is oriented already.
-_RULES = [
+_RULES: list[list[zhang.Rule]] = [
     [zhang.no_new_collider, zhang.no_cycle],
     [zhang.two_routes, zhang.discriminating_path(lambda *_: True), zhang.ancestor_of_parent],
 ]

@@ -59,7 +59,7 @@ class Regressions:
         self._memo = Memo()
 
     def rows_with(self, nodes: Sequence[int]) -> np.ndarray:
-        return self.observed[[*nodes, *self.baseline]].all(axis=0)
+        return np.logical_and.reduce(self.observed[[*nodes, *self.baseline]])
 
     def regressors(self, given: Sequence[int]) -> list[int]:
         return sorted((*given, *self.baseline), key=self._rank.__getitem__)

@@ -10,7 +10,7 @@ search would drop.
 """
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -122,7 +122,9 @@ def _screen(
     # Matrix 0 is given nothing, and 1 the whole pool. Each depth of the search then writes one of its own.
     matrices, row = np.empty((room + 3, room, room)), np.empty(room)
     column, owner = np.empty(len(correlation), np.int64), np.empty(len(correlation), np.int64)
-    size, ready, whole = np.int64(0), False, np.int64(1)  # typed, so that each callee is compiled once
+    size: Any = np.int64(0)  # not a literal, for which a callee would be compiled a second time
+    whole: Any = np.int64(1)
+    ready = False
     for entry in range(len(node)):
         x, v = node[entry], target[entry]
         if not entry or x != node[entry - 1]:
@@ -149,7 +151,8 @@ def _screen(
 @kernel
 def _bound(matrices: np.ndarray, size: int, y: int, cuts: np.ndarray, row: np.ndarray) -> int:
     """_PROVED, _UNSETTLED, or the matrix that is given a separating set."""
-    count, x = size - 2, np.int64(0)
+    count = size - 2
+    x: Any = np.int64(0)
     undecided, stack = np.empty(size, np.int64), np.zeros((2 * size, 5), np.int64)
     for k in range(count):
         undecided[k] = k + 1 + (k + 1 >= y)

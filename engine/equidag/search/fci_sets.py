@@ -76,7 +76,7 @@ def search_pools(
     targets = np.zeros((size, size), bool)
     targets[edges[:, 0], edges[:, 1]] = targets[edges[:, 1], edges[:, 0]] = True
     # PC has tried every subset of the neighbours. A later target is tested from its own side.
-    targets &= pools & (pools > targets).any(axis=1)[:, None]
+    targets &= pools & (pools > targets).any(axis=1, keepdims=True)
     if constraints.has_arrows:
         required = edges[constraints.is_required(*edges.T)]
         targets[required[:, 0], required[:, 1]] = targets[required[:, 1], required[:, 0]] = False

@@ -41,7 +41,7 @@ SCORES = {
 GROUPS = {
     "Edges": (
         ("recall", "precision"),
-        "Recall is the share of true edges that are found; precision, the share of found edges that are true.",
+        "Recall is the share of true edges found; precision, the share of found edges that are true.",
     ),
     "Errors": (
         ("recall", "false_positive_rate", "hamming"),

@@ -127,7 +127,8 @@ def _like(settings: Simulation, analysis: Analysis) -> Scenario:
     size, correlation = len(linear.names), _one_column_each(linear.moments)
     parents = [nodes & (1 << size) - 1 for nodes in dag.parents[:size]]
     causal = sorted(range(size), key=lambda node: (reach(1 << node, parents).bit_count(), linear.names[node]))
-    place, arrows, noise = np.argsort(causal), [], np.ones(size)
+    place, noise = np.argsort(causal), np.ones(size)
+    arrows: list[tuple[int, int, float]] = []
     for node in causal:
         causes = list(members(parents[node]))
         weights = np.linalg.lstsq(correlation[np.ix_(causes, causes)], correlation[causes, node])[0]
