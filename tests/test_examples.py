@@ -44,8 +44,9 @@ def test_every_column_of_an_example_is_described(name):
 
 def test_nhanes_has_a_covariate_that_may_be_confounder_or_mediator():
     analysis = analysis_of("nhanes_cadmium")
-    roles = ed.roles(analysis.found(analysis.study.main), "cadmium", "hba1c")
-    assert ((roles["mediator"] == "some") & (roles["confounder"] == "some")).any()
+    assert analysis.knowledge.allows("bmi", "cadmium") and analysis.knowledge.allows("cadmium", "bmi")
+    roles = ed.roles(analysis.found(Method("pc")), "cadmium", "hba1c")
+    assert roles.loc["bmi", ["mediator", "confounder"]].tolist() == ["some", "some"]
 
 
 def test_charts_count_every_row():

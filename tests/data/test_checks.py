@@ -89,7 +89,8 @@ def test_suspicious_codes(values, codes):
 
 def test_pair_never_observed_together_keeps_its_edge():
     data, preparation, _ = checked(FAULTS["never together"][0])
-    edges = ed.discover(prepare(data, preparation).searched).graph.edges()
+    with pytest.warns(UserWarning, match="“x”.*“y”"):
+        edges = ed.discover(prepare(data, preparation).searched).graph.edges()
     assert [{a, b} for a, _, b in edges].count({"x", "y"}) == 1
 
 
