@@ -62,21 +62,27 @@ def panes_of(analysis: Analysis, fields: Sequence[Field]) -> list[Pane] | None:
 
 
 def _pane(analysis: Analysis, field: Field, method: Method) -> Pane:
-    anchors = state.extras().setdefault("sweep-anchors", {})
-    if method not in analysis.steps(anchors.setdefault((field, method.kind), method)):
-        anchors[field, method.kind] = method
-    anchor = anchors[field, method.kind]
-    steps = tuple(dense_first(analysis, anchor))
-    key = question_key(analysis), steps
-    swept = len(steps) == 1 or jobs.finished(f"sweep-{field}", key)
-    return Pane(field, method, anchor, key, swept, steps if swept else (method,))
+    anchors, question = state.extras().setdefault("sweep-anchors", {}), question_key(analysis)
+    key = anchors.get((field, method.kind), (None, method))
+    swept = key[0] == question and jobs.finished(f"sweep-{field}", key)
+    if not (swept and method in dense_first(analysis, key[1])):
+        key = anchors[field, method.kind] = question, method
+        swept = method.kind not in _ENDS or jobs.finished(f"sweep-{field}", key)
+    return Pane(field, method, key[1], key, swept, dense_first(analysis, key[1]) if swept else (method,))
+
+
+def _ends(analysis: Analysis, pane: Pane) -> tuple[str, str] | None:
+    ends = _ENDS.get(pane.method.kind)
+    if ends and pane.swept and len(pane.steps) < len(analysis.steps(pane.anchor)):
+        return "graphs beyond here are too slow to sweep; type a value in Settings", ends[1]
+    return ends
 
 
 def finish_sweeps(analysis: Analysis, panes: Sequence[Pane]) -> None:
     """Call this once the graphs are on the page, so that a slow sweep never holds them up."""
 
     def sweep(anchor: Method) -> bool:
-        for step, _ in analysis.sweep(anchor):
+        for step in dense_first(analysis, anchor):
             study_roles(analysis, step)
         return True
 
@@ -115,7 +121,7 @@ def show_panes(analysis: Analysis, panes: Sequence[Pane], view: View, key: str, 
             "keys": pane.version,
             "title": analysis.method_name(pane.method),
             "name": f"Threshold of {analysis.method_name(pane.method)}",
-            "ends": _ENDS.get(pane.method.kind),
+            "ends": _ends(analysis, pane),
             "pending": None if pane.swept else "The slider works once the sweep is ready.",
         }
         for pane, shown in zip(panes, data["panes"], strict=True)

@@ -1,5 +1,6 @@
 """The whole sweep, its changes, the choice of δ, and stability."""
 
+import textwrap
 from collections.abc import Hashable
 from functools import partial
 
@@ -42,7 +43,7 @@ def show_changes(analysis: Analysis, pane: Pane) -> None:
         return
     st.markdown(
         f"The graph changes at {len(table)} of the slider's {len(pane.steps)} steps. "
-        "Click a row to go there, and double-click a cell to read it all."
+        "Click a row to go there. The CSV file has long lists in full."
     )
 
     def go() -> None:
@@ -57,8 +58,11 @@ def show_changes(analysis: Analysis, pane: Pane) -> None:
         "roles": "Roles that change",
         "turned": "Now marked",
     }
+    shown = table[[column for column in titles if table[column].astype(bool).any()]]
     st.dataframe(
-        table[[column for column in titles if table[column].astype(bool).any()]],
+        shown.map(
+            lambda cell: textwrap.shorten(cell, 95, placeholder=" …") if isinstance(cell, str) else cell
+        ),
         hide_index=True,
         column_config={
             column: st.column_config.Column(title, width=None if column in ("threshold", "edges") else 250)

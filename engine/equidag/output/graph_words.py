@@ -48,7 +48,8 @@ def graph_summary(analysis: Analysis, method: Method) -> str:
         hidden, plain = ((graph.marks == ARROW).all(axis=1).sum(), (graph.marks == TAIL).any(axis=1).sum())
         text += f" It suggests a hidden common cause behind {hidden or 'none'} of them"
         unknown = len(graph.pairs) - hidden - plain
-        return text + (f", and leaves that open for {unknown}." if unknown else ".")
+        text += f", and leaves that open for {unknown}." if unknown else "."
+        return text + " On dense data such double arrows are often wrong." * bool(hidden)
     if not analysis.has_question:
         return text
     roles = Counter(study_roles(analysis, method).values())

@@ -33,9 +33,13 @@ def place_of(analysis: Analysis, method: Method) -> float:
     return (analysis.found(method).slack if method.kind == "order" else method.delta) or 0.0
 
 
-def dense_first(analysis: Analysis, method: Method) -> list[Method]:
-    """The steps of a method's sweep, along this axis."""
-    return analysis.steps(method)[:: -1 if method.kind == "pc" else 1]
+def dense_first(analysis: Analysis, method: Method) -> tuple[Method, ...]:
+    """The steps that a method's sweep reaches, along this axis."""
+
+    def swept() -> tuple[Method, ...]:
+        return tuple(step for step, _ in analysis.sweep(method))[:: -1 if method.kind == "pc" else 1]
+
+    return analysis.memo.get("swept steps", analysis.graph_key(method), swept, 64)
 
 
 def matching_text(analysis: Analysis, method: Method) -> str:
