@@ -28,19 +28,18 @@ def against_skglm() -> dict[str, object]:
     from skglm.datafits import Quadratic
     from skglm.penalties import LogSumPenalty
     from skglm.solvers import AndersonCD
-    from skglm.utils.jit_compilation import compiled_clone
 
     values = unit_erdos_renyi(1000, 0.002, 0).sample(300, 0).to_numpy()
     x = (values - values.mean(axis=0)) / values.std(axis=0)
-    matrix, solver = x.T @ x / 300, AndersonCD(fit_intercept=False, ws_strategy="fixpoint")
+    matrix, solver = x.T @ x / 300, AndersonCD(fit_intercept=False)
 
     def skglm_seconds(node: int) -> float:
         others, paths = np.asfortranarray(np.delete(x, node, axis=1)), solution_paths(matrix, 300, node)
         start = time.process_time()
         for path in paths:
             lambdas = path.lambdas[0] * np.logspace(0, -DECADES, STEPS)
-            penalty = compiled_clone(LogSumPenalty(lambdas[0], path.tau))
-            solver.path(others, x[:, node].copy(), compiled_clone(Quadratic()), penalty, lambdas)
+            penalty = LogSumPenalty(lambdas[0], path.tau)
+            solver.path(others, x[:, node].copy(), Quadratic(), penalty, lambdas)
         return time.process_time() - start
 
     with threadpool_limits(1):
