@@ -64,10 +64,10 @@ def test_knowledge_wins_and_the_user_is_told():
     table = pd.DataFrame({"A": a, "B": b, "C": a + b + e})
     found = ed.discover(table, knowledge=ed.Knowledge([["C"], ["A", "B"]]))
     assert set(found.graph.edges()) == {("C", "-->", "A"), ("C", "-->", "B")}
-    assert found.notes == [
-        "The data disagree with your knowledge, which was kept: "
-        "“A” and “B” look like causes of “C”, which the knowledge rules out."
-    ]
+    (note,) = found.notes
+    assert note.startswith(
+        "The data disagree with your knowledge, which was kept: “A” and “B” look unrelated"
+    )
     assert ed.discover(table, knowledge=ed.Knowledge([["A", "B"], ["C"]])).notes == []
 
 

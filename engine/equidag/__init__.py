@@ -32,11 +32,7 @@ _HOMES = {
     "check_dag": "drawn.check",
     "read_dagitty": "drawn.sources",
     "graph_text": "output.graph_formats",
-    "parent_sets": "effects.ida",
-    "optimal_sets": "effects.ida",
-    "Estimator": "effects.estimator",
-    "mediation": "effects.mediation",
-    "doubly_robust": "effects.doubly_robust",
+    "load_example": "examples",
     "save_figure": "output.figure",
 }
 __all__ = sorted(_HOMES)

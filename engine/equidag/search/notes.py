@@ -79,4 +79,7 @@ def _ruled_out_colliders(found: Discovery, constraints: Constraints) -> Iterator
         opened = measure.association(a, c, tuple(sorted((*given, b))))
         if opened.is_clear(len(suspects)):
             ends, middle = quoted((measure.names[a], measure.names[c])), quoted([measure.names[b]])
-            yield f"{ends} look like causes of {middle}, which the knowledge rules out."
+            yield (
+                f"{ends} look unrelated until {middle} is adjusted for, as two causes of it would. If the "
+                "knowledge is right, an edge between the two may have been dropped by accident."
+            )
