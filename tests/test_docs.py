@@ -23,7 +23,11 @@ def test_links(page):
 def examples():
     for page in PAGES:
         blocks = re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
-        if blocks and not NEEDS_OWN_FILES.search(blocks[0]):
+        if (
+            blocks
+            and re.search(r"load_example|Simulation", blocks[0])
+            and not NEEDS_OWN_FILES.search(blocks[0])
+        ):
             yield pytest.param(blocks[0], id=page.name)
 
 

@@ -76,7 +76,7 @@ def test_forbidden_arrows_cannot_force_a_cycle(chain):
         chain, delta=0.01, knowledge=ed.Knowledge(forbidden=[("Y", "X"), ("Z", "Y"), ("X", "Z")])
     )
     assert found.graph.edges() == [("X", "-->", "Y"), ("Y", "-->", "Z")]
-    assert "“X” and “Z”" in found.notes[0]
+    assert "“X” and “Z”" in found.notes[-1]
 
 
 def test_the_baseline_is_in_every_test_and_a_parent_of_all():

@@ -29,6 +29,9 @@ class Knowledge:
 
     def __post_init__(self) -> None:
         # Tuples throughout, so that knowledge can be a cache key.
+        for part in ("tiers", "baseline", "required", "forbidden"):
+            if getattr(self, part) is None:
+                object.__setattr__(self, part, ())
         if any(isinstance(names, str) for names in (self.baseline, *self.tiers)):
             raise InputError('Give each tier and the baseline as a list of names, such as ["age", "sex"].')
         object.__setattr__(self, "tiers", tuple(tuple(dict.fromkeys(tier)) for tier in self.tiers))

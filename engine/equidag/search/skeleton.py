@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -197,11 +197,15 @@ def neighbourhoods(pairs: np.ndarray, constraints: Constraints) -> Candidates:
         if constraints.has_arrows:
             role -= TARGET * constraints.is_required(owner, member)
 
-    def at_level(alive: np.ndarray, level: int) -> tuple[Batch, np.ndarray] | None:
-        *entries, pairs_left = _surviving(start, member, role, pair, alive, level)
-        return (Batch(nodes, *entries), pairs_left) if len(pairs_left) else None
+    return partial(_neighbours_at, nodes, (start, member, role, pair))
 
-    return at_level
+
+def _neighbours_at(
+    nodes: np.ndarray, entries: tuple[np.ndarray, ...], alive: np.ndarray, level: int
+) -> tuple[Batch, np.ndarray] | None:
+    start, member, role, pair = entries
+    start, member, role, pair = _surviving(start, member, role, pair, alive, level)
+    return (Batch(nodes, start, member, role), pair) if len(pair) else None
 
 
 @njit(cache=True)
