@@ -5,7 +5,9 @@ equivalence test should drop the edge in at most about 5%.
 """
 
 import sys
+import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,7 +16,11 @@ from threadpoolctl import threadpool_limits
 
 import equidag as ed
 from benchmarks.timing import print_table
+from equidag.analysis import Analysis
+from equidag.examples import load_example
+from equidag.independence.measure import MeasureName
 from equidag.independence.rule import Rule
+from equidag.study import Settings
 
 Design = Callable[[np.random.Generator, int, float], pd.DataFrame]
 
@@ -127,6 +133,21 @@ def error_rates(
     }
 
 
+def nhefs_seconds(measure: MeasureName) -> dict:
+    """CPU time for e-PC's first graph, and then for every step of its slider."""
+    data, study = load_example("nhefs_weight")
+    analysis = Analysis(replace(study, settings=Settings(measure=measure)), data)
+    times = [time.process_time()]
+    for work in (analysis.found, analysis.sweep):
+        work(study.main)
+        times.append(time.process_time())
+    return {
+        "measure": measure,
+        "NHEFS: first graph, s": times[1] - times[0],
+        "whole slider, s": times[2] - times[1],
+    }
+
+
 if __name__ == "__main__":
     trials = int(sys.argv[1]) if len(sys.argv) > 1 else 400
     learner = sys.argv[2] if len(sys.argv) > 2 else "splines"
@@ -139,3 +160,4 @@ if __name__ == "__main__":
                 for measure, name, design, size in CASES
             ]
         )
+        print_table([nhefs_seconds("covariance"), nhefs_seconds("odds_ratio")])
