@@ -73,20 +73,22 @@ def test_a_refusal_on_a_worker_reaches_the_caller(workers):
 
 
 def test_cancelling_drops_the_waiting_tasks(workers, tmp_path):
-    monitor = progress.Monitor()
-
     def slow(item):
         (tmp_path / str(item)).touch()
         time.sleep(0.2)
 
-    with cluster(workers.scheduler_address), progress.watched_by(monitor):
-        threading.Timer(0.5, monitor.cancel).start()
+    def cancel_once_started(monitor):
+        while not any(tmp_path.iterdir()):
+            time.sleep(0.02)
+        monitor.cancel()
+
+    with cluster(workers.scheduler_address), progress.watched_by(progress.Monitor()) as monitor:
+        threading.Thread(target=cancel_once_started, args=(monitor,), daemon=True).start()
         with pytest.raises(Cancelled):
-            parallel_map(slow, range(500))
-        time.sleep(1.5)
-        started = len(list(tmp_path.iterdir()))
-        time.sleep(0.6)
-        assert len(list(tmp_path.iterdir())) == started < 500
+            parallel_map(slow, range(300))
+        while workers.scheduler.tasks:
+            time.sleep(0.02)
+    assert 0 < len(list(tmp_path.iterdir())) < 150
 
 
 @pytest.mark.parametrize("fatal", [0, 12], ids=["at the start", "midway"])
