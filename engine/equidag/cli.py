@@ -129,7 +129,7 @@ def _watched(compute: Callable[[], Result], cluster: str | None) -> Result:
     try:
         with tqdm(total=1, bar_format=layout, disable=None, leave=False) as bar:
             while not job.done.wait(0.1):
-                fraction, text = job.monitor.fraction, job.monitor.text
+                fraction, text = job.monitor.fraction, job.monitor.status
                 if not bar.disable:
                     bar.n = min(fraction, 1)
                     bar.set_description_str(text)

@@ -5,7 +5,22 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from numba.core import event
+
 from equidag import progress
+
+
+class _Compiler(event.Listener):
+    """Tells the work that waits for numba why nothing moves. A kernel that is cached raises no event."""
+
+    def on_start(self, _: event.Event) -> None:
+        progress.monitor().compiling += 1
+
+    def on_end(self, _: event.Event) -> None:
+        progress.monitor().compiling -= 1
+
+
+event.register("numba:compile", _Compiler())
 
 
 class Job(threading.Thread):

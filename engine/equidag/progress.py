@@ -20,7 +20,12 @@ class Monitor:
     fraction: float = 0.0
     text: str = ""
     depth: int | None = None  # size of the conditioning sets that a skeleton search is trying
+    compiling: int = 0  # kernels that numba is compiling for this work
     stop: np.ndarray = field(default_factory=lambda: np.zeros(1, np.int64))  # an array, so kernels can poll
+
+    @property
+    def status(self) -> str:
+        return "Compiling for this computer, which happens only once" if self.compiling else self.text
 
     def cancel(self) -> None:
         self.stop[0] = 1

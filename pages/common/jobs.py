@@ -83,7 +83,7 @@ def _show_progress(kind: str, job: Job, title: str, limit_depth: DepthLimiter | 
     if compiling.is_alive():
         fraction, details = compiling.monitor.fraction, [COMPILING]
     else:
-        fraction, details = monitor.fraction, [monitor.text, _time_text(job)]
+        fraction, details = monitor.fraction, [monitor.status, _time_text(job)]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(min(max(fraction, 0.0), 1.0), md(" · ".join(filter(None, [title, *details]))))
         st.button("Cancel", key=f"cancel-{kind}", on_click=job.cancel)

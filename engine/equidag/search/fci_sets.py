@@ -10,7 +10,6 @@ from functools import partial
 import numpy as np
 from numba import njit
 
-from equidag import progress
 from equidag.graph.orientation_kernel import NON_COLLIDER, Triples, adjacency
 from equidag.independence.measure import GIVEN, POOL, TARGET, Batch, Measure
 from equidag.independence.rule import Rule
@@ -56,8 +55,6 @@ def possible_d_sep(
     allowed = np.ones((size, size), bool)
     if not constraints.is_empty:
         allowed = ~constraints.is_later(*np.indices(allowed.shape)[::-1])
-    if not _walk_ends.signatures:
-        progress.report(text="Loading FCI, which is compiled the first time that this computer runs it")
     start, neighbour, _ = adjacency(size, edges)
     return _walk_ends(start, neighbour, head, allowed)
 

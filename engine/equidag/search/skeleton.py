@@ -59,7 +59,7 @@ class Skeleton:
     def starting_from(cls, size: int, pairs: np.ndarray, rest_given_all: bool = False) -> Skeleton:
         return cls(size, pairs, np.ones(len(pairs), bool), rest_given_all)
 
-    @property
+    @cached_property
     def edges(self) -> np.ndarray:
         return self.pairs[self.alive]
 
