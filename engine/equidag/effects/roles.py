@@ -30,6 +30,9 @@ ROLE_NAMES = {role: role for role in (*ROLES, "collider")} | {
     "predictor": "outcome predictor",
 }
 
+# For one question, and for each after one has run out. Hard questions come together, all along a sweep.
+BRANCHES = 1_000, 100
+
 
 def _marked(parents: list[int], children: list[int], x: int, y: int) -> tuple[int, int, int]:
     return reach(1 << x, parents), reach(1 << x, children), reach(1 << y, parents, 1 << x)
@@ -89,8 +92,9 @@ class Roles:
             for node in members(nodes & ~self.in_some[role]):
                 if self.in_some[role] >> node & 1:
                     continue
+                needs = _needs(role, node, self.question.x, self.question.y)
                 try:
-                    self._record(graph.find(*_needs(role, node, self.question.x, self.question.y)))
+                    self._record(graph.find(*needs, branches=BRANCHES[bool(self.unsettled)]))
                 except Unsettled:
                     self.in_some[role] |= 1 << node
                     self.unsettled |= 1 << node

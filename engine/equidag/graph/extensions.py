@@ -182,20 +182,27 @@ class Pdag:
             children |= bool(outward and outward.extension()) << other
         return parents, children
 
-    def find(self, *needs: Need) -> Pdag | None:
+    def find(self, *needs: Need, branches: int = BRANCHES) -> Pdag | None:
         """A DAG that meets every need, or None if there is none."""
-        stack: list[Pdag | None] = [self]
-        for _ in range(BRANCHES):
+        stack: list[tuple[Pdag | None, Pdag | None]] = [(self, None)]  # with an extension that has failed
+        for _ in range(branches):
             if not stack:
                 return None
-            if (graph := stack.pop()) is None or (wishes := _wishes(graph, needs)) is None:
+            graph, dag = stack.pop()
+            if graph is None or (wishes := _wishes(graph, needs)) is None:
                 continue
-            if (dag := graph.extension()) is None:
-                continue
-            if not wishes or _wishes(dag, needs) is not None:
+            if dag is None:
+                if (dag := graph.extension()) is None:
+                    continue
+                if not wishes or _wishes(dag, needs) is not None:
+                    return dag
+            elif not wishes:
                 return dag
             a, b = min(wishes, key=len)[0]  # the need with the least room fails first
-            stack += [graph.oriented([(b, a)]), graph.oriented([(a, b)])]
+            for tail, head in ((b, a), (a, b)):
+                stack.append(
+                    (graph.oriented([(tail, head)]), dag if dag.children[tail] >> head & 1 else None)
+                )
             progress.report()
         raise Unsettled
 
