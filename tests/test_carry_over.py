@@ -8,7 +8,7 @@ from equidag.analysis import Analysis
 from equidag.carry_over import carried_over
 from equidag.data.recipe import DataFile, Filter, Source
 from equidag.examples import load_example
-from equidag.study import Study
+from equidag.study import Drawing, Method, Study
 
 OLD, NEW = Source((DataFile("old.csv", "1"),)), Source((DataFile("new.csv", "2"),))
 DATA = pd.DataFrame(np.random.default_rng(0).lognormal(size=(60, 5)), columns=list("abcde"))
@@ -40,6 +40,14 @@ def test_choices_stay_but_for_those_about_lost_columns():
 def test_an_unrelated_file_starts_afresh():
     study, said = carried_over(worked_on(), DATA.set_axis(list("avwxy"), axis=1), NEW)
     assert (study.exposure, study.preparation.settings["a"].transform, said) == (None, "none", "")
+
+
+def test_the_true_graph_does_not_outlive_its_rows():
+    before = worked_on()
+    before = before.with_study(replace(before.study, truth=Drawing(("a", "b")), other=Method("truth")))
+    study, _ = carried_over(before, DATA, NEW)
+    assert (study.truth, study.other.kind) == (None, "pc")
+    assert carried_over(before, DATA, OLD)[0].truth == before.study.truth
 
 
 def test_an_example_lends_its_labels_to_no_file():

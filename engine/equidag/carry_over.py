@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -47,10 +47,22 @@ def carried_over(before: Analysis, data: pd.DataFrame | Covariance, source: Sour
         positions=tuple(position for position in old.positions if position[0] in guesses),
         network=Study().network,
     )
+    if source.files != old.source.files:  # other rows did not come from the simulated graph
+        study = without_graph(study, "truth")
     lost += [rule.column for rule in old.preparation.filters if rule not in preparation.filters]
     lost += [name for name in old.design.columns if name not in study.design.columns]
     gone = f", except those about {quoted(dict.fromkeys(lost))}, which the new data lack" if lost else ""
     return study, f"Your earlier choices were kept{gone}."
+
+
+def without_graph(study: Study, kind: Literal["drawn", "truth"]) -> Study:
+    """The study without its drawn or true graph. A method that showed it gives way to a search."""
+    fresh = Study()
+    changes: dict[str, Any] = {"drawing" if kind == "drawn" else "truth": None}
+    for side in ("main", "other"):
+        if (method := getattr(study, side)).kind == kind:
+            changes[side] = replace(method, kind=getattr(fresh, side).kind)
+    return replace(study, **changes)
 
 
 def _design(old: Design, columns: Collection[str]) -> Design:

@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from equidag.analysis import Analysis
+from equidag.carry_over import without_graph
 from equidag.drawn.edit import with_places
 from equidag.drawn.sources import from_graph, from_knowledge, matched, read_dagitty
 from equidag.graph.graph import Graph
@@ -55,7 +56,7 @@ def show_starts(analysis: Analysis, is_empty: bool) -> None:
                     lambda: adopt(from_knowledge(analysis, True), []),
                 )
         if not is_empty:
-            _button("Clear the drawing", "dag-clear", lambda: state.update(drawing=None))
+            _button("Clear the drawing", "dag-clear", _clear)
     with discovered, state.refusals():
         st.markdown("**Start from a discovered graph**")
         if analysis.data is None:
@@ -72,6 +73,11 @@ def show_starts(analysis: Analysis, is_empty: bool) -> None:
             placeholder='“Model code” from dagitty.net, or typed:\n\nAge -> "Blood pressure" -> Stroke',
         )
         st.form_submit_button("Read the text", key="dag-read", on_click=_read_pasted)
+
+
+def _clear() -> None:
+    study = without_graph(state.analysis().study, "drawn")
+    state.update(drawing=None, main=study.main, other=study.other)
 
 
 def _button(label: str, key: str, action: Callable[[], None]) -> None:
