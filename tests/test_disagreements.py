@@ -9,7 +9,7 @@ from equidag.data.guess import default_preparation
 from equidag.disagreements import disagreements
 from equidag.drawn.sources import read_dagitty
 from equidag.examples import load_example
-from equidag.study import Method, Study
+from equidag.study import Method, Settings, Study
 
 DRAWN, TRUTH = Method("drawn"), Method("truth")
 TRUE_DAG = "c -> {x y}; x -> y; v -> w"
@@ -82,3 +82,10 @@ def test_discovered_graphs_on_nhefs(kind):
     assert list(changing.index) == list(range(len(changing))) != []
     assert changing["shift"].abs().is_monotonic_decreasing
     assert all("qsmk" in pair for pair in zip(changing["a"], changing["b"], strict=True))
+
+
+def test_no_shift_is_given_for_an_effect_that_is_not_identified():
+    data, study = load_example("nhanes_cadmium")
+    analysis = Analysis(replace(study, settings=Settings(hidden_causes=True)), data)
+    differences = disagreements(analysis, Method("pc"), Method("epc"))
+    assert len(differences) and differences["shift"].isna().all()

@@ -102,8 +102,9 @@ def _in_fitted_sets(
 ) -> dict[Pair, _Change]:
     """Edges at the exposure or outcome whose other end the two graphs' estimates adjust for differently."""
     exposure, outcome = question_of(analysis)
-    before, after = (effect_rows(analysis, method).dropna(subset="estimate") for method in (first, second))
-    if before.empty or after.empty:
+    both = [effect_rows(analysis, method) for method in (first, second)]
+    before, after = (rows.dropna(subset="estimate") for rows in both)
+    if before.empty or after.empty or not all(rows["identified"].all() for rows in both):
         return {}
     ends = before.iloc[[before["estimate"].argmin(), before["estimate"].argmax()]]
     anchors = {exposure, outcome} if analysis.study.design.sets == "optimal" else {exposure}
