@@ -1,15 +1,12 @@
 """What do I adjust for, and what is the effect?"""
 
-from contextlib import suppress
-
 import streamlit as st
 
 from equidag.analysis import Analysis
 from equidag.answer import effect_rows
 from equidag.answer.advice import Advice, advice_for
-from equidag.answer.rows import answer_key
+from equidag.answer.rows import answer_key, has_answer
 from equidag.answer.summary import graph_sentences, knowledge_sentence
-from equidag.errors import InputError
 from equidag.study import Method
 from pages.common import graph_findings, jobs, method_controls, state
 from pages.common.roles_view import show_advice, show_roles
@@ -25,8 +22,7 @@ def answer(analysis: Analysis, method: Method) -> tuple[list[str], Advice, list[
     sentences = [*graph_sentences(analysis, method), knowledge_sentence(analysis, method)]
     advice, methods = advice_for(analysis, method), [method]
     advice.sentences()
-    with suppress(InputError):  # Compare says why the other method has no answer
-        effect_rows(analysis, analysis.study.other)
+    if has_answer(analysis, analysis.study.other):
         methods.append(analysis.study.other)
     return sentences, advice, methods
 
@@ -55,6 +51,11 @@ with lead:
     if not effect_rows(analysis, method)["identified"].all():
         details.append("Under **Sensitivity**, the E-value says how strong a hidden cause would have to be.")
     st.markdown(f"**{first}** {' '.join(details)}\n\n{alone}")
+    if not advice.is_given and advice.covariates and not (advice.earlier or advice.later):
+        st.warning(
+            "No variable is known to come before or after the exposure, so the search can mistake a "
+            "confounder for a mediator. Say what came before what on the **Knowledge** page."
+        )
     show_advice(advice)
     if disputes := advice.disputes():
         st.caption(md(disputes))

@@ -261,7 +261,7 @@ def test_every_model_reaches_the_figure_and_tables(outcome, design, words):
     assert list(level_table(analysis, EPC)["Level"]) == ["<b>", "=1"]
     assert len(shown_rows(analysis, effect_table(analysis, [EPC, PC]))) == 5
     assert "E-value is" in e_value_sentence(analysis, EPC)
-    assert ("ignored the weights" in model_sentence(analysis)) == (design.model != "auto")
+    assert ("ignored the" in model_sentence(analysis)) == (design.model != "auto")
     assert b"Knowledge alone" in chart_bytes(forest_chart(analysis, [EPC, PC]), "svg")
 
 
@@ -290,3 +290,26 @@ def test_an_inferred_direction_in_a_drawing_is_disclosed():
     sentences = Advice(arrows("A>X X-B B>Y X>Y"), "X", "Y").sentences()
     assert sentences["Leave alone"].startswith("B,")
     assert "no direction between the exposure and B" in sentences["Still open"]
+
+
+def test_an_exposure_with_a_level_for_each_row_is_refused():
+    with pytest.raises(ed.InputError, match="Treat it as continuous"):
+        effect_rows(own(tangled(n=200), Variable("X", kind="ordered")), PC)
+
+
+def test_columns_may_be_named_by_numbers():
+    table = tangled()
+    numbered = table.set_axis(range(5), axis=1)
+    estimates = ed.possible_effects(ed.discover(numbered), numbered, "3", "4")["estimate"]
+    assert sorted(estimates) == pytest.approx(
+        sorted(ed.possible_effects(ed.discover(table), table, "X", "Y")["estimate"])
+    )
+
+
+def test_the_grid_of_a_wide_study_keeps_what_the_method_adjusts_for():
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 30))).add_prefix("v")
+    table = table.assign(X=table["v0"] + table["v29"], Y=table["v1"] + table["v29"]).drop(
+        columns=["v0", "v1"]
+    )
+    chart = forest_chart(own(table, knowledge=ed.Knowledge([list(table)[:-2], ["X"], ["Y"]])), [PC])
+    assert "v29" in chart.panels[1].x.labels and "20 of the 28" in chart.caption

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -115,6 +117,12 @@ def test_refusals(data, variable, filters, message):
 def test_untouched_columns_are_not_copied(data):
     prepared = prepare(data, Preparation((Variable("lead"), Variable("age"))))
     assert np.shares_memory(prepared.searched["lead"].to_numpy(), data["lead"].to_numpy())
+
+
+def test_table_one_of_no_rows_is_refused(data):
+    preparation = replace(default_preparation(data), filters=(Filter("lead", ">", ("1e9",)),))
+    with pytest.raises(ed.InputError, match="No row passes"):
+        table_one(data, preparation, "lead")
 
 
 def test_table_one(data):

@@ -7,6 +7,7 @@ import pytest
 from equidag.analysis import Analysis
 from equidag.data.covariance import Covariance
 from equidag.data.recipe import Preparation, Variable
+from equidag.effects.design import Design
 from equidag.examples import load_example
 from equidag.knowledge import Knowledge
 from equidag.report.as_html import html_bytes
@@ -59,9 +60,16 @@ DRAWING = Drawing(NAMES, (("age", "-->", "qsmk"), ("age", "-->", "wt82_71"), ("q
         ),
         (
             {"knowledge": Knowledge(baseline=["age"])},
-            ["estimate was adjusted for Age", "No time order"],
+            ["included the baseline: Age", "No time order"],
             ["tiers"],
         ),
+        ({"other": Method("drawn")}, ["PC-stable"], ["second graph"]),
+        (
+            {"settings": Settings(hidden_causes=True)},
+            ["no set of measured variables was sure to identify"],
+            ["total effect was estimated"],
+        ),
+        ({"design": Design(mediator="age")}, ["IDA"], ["mediation formula"]),
         ({"exposure": None}, ["4 tiers"], ["IDA", "exposure"]),
     ],
 )
@@ -74,6 +82,20 @@ def test_the_methods_follow_the_settings(changes, said, unsaid):
     cited = [citation for citation in REFERENCES if citation in text]
     assert report.section("References").parts == [[REFERENCES[citation] for citation in cited]]
     assert not re.search(r" (19|20)\d\d[);,]", re.sub("|".join(cited), "", text.partition("The causal")[2]))
+
+
+def test_every_level_of_a_categorical_exposure_is_reported():
+    _, study = load_example("nhefs_weight")
+    preparation = STUDY.preparation.switched_on([study.preparation.settings["exercise"]])
+    report = report_of(Analysis(replace(STUDY, preparation=preparation, exposure="exercise"), DATA), False)
+    assert "1 more level" in report.section("Summary").parts[0]
+    assert len(report.numbers["levels"]) == 2
+
+
+def test_a_comparison_with_no_answer_leaves_the_main_one_standing():
+    study = replace(STUDY, other=Method("drawn"), drawing=Drawing(("age", "wt71")))
+    sources = set(report_of(Analysis(study, DATA), False).numbers["effects"]["source"])
+    assert any(source.startswith("e-PC") for source in sources) and "Your DAG" not in sources
 
 
 def test_a_matrix_gets_a_report_without_what_needs_rows():

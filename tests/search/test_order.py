@@ -213,5 +213,5 @@ def test_refusals(size, rows, options, message):
 
 
 def test_an_oracle_is_refused():
-    with pytest.raises(ed.InputError, match="oracle"):
+    with pytest.raises(ed.InputError, match="one correlation matrix"):
         ed.discover(ed.Oracle(dense(4, 2, 0).dag), "order")

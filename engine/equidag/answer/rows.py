@@ -132,6 +132,15 @@ def effect_rows(analysis: Analysis, method: Method) -> pd.DataFrame:
     return analysis.memo.get("effect rows", key, lambda: rows_for(analysis, analysis.found(method)), 300)
 
 
+def has_answer(analysis: Analysis, method: Method) -> bool:
+    """For the method on the left of Compare, whose refusal should not stop the other pages."""
+    try:
+        effect_rows(analysis, method)
+    except InputError:
+        return False
+    return True
+
+
 def knowledge_rows(analysis: Analysis) -> pd.DataFrame:
     """The estimate under every parent set that the user's knowledge allows, whatever the data say."""
     study = analysis.study

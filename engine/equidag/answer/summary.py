@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from equidag.answer.rows import effect_rows, estimator_of, knowledge_rows
-from equidag.answer.units import Units, units_of
+from equidag.answer.units import Units, listed, units_of
 from equidag.effects.estimator import HOLDS_OUTCOME
 from equidag.effects.ida import NO_PATH
 from equidag.study import Method
@@ -66,8 +66,14 @@ def graph_sentences(analysis: Analysis, method: Method) -> list[str]:
     sentences.insert(1, units.reading(answered["estimate"].min(), answered["estimate"].max(), limits))
     if len(rows) > 1 and rows.attrs["every_set"]:
         sentences.append(_intervals(answered, units))
+    if (others := len(estimator_of(analysis).levels) - 2) > 0:
+        sentences.append(
+            f"The exposure has {others} more level{'s' * (others > 1)}, listed with the estimates."
+        )
     if analysis.found(method).graph.is_pag:
         sentences.append(rows["note"].iloc[0])
+    elif method.kind == "order" and analysis.study.settings.hidden_causes:
+        sentences.append("The order search cannot allow for unmeasured common causes, and assumes none.")
     if failed := len(rows) - len(answered):
         sentences.append(f"{failed:,} of the models could not be fitted.")
     if rows["note"].str.contains(NO_PATH, regex=False).all():
@@ -96,7 +102,7 @@ def knowledge_sentence(analysis: Analysis, method: Method) -> str:
     text = f"{lead} allow{verb_end} {extent}."
     widths = [each["estimate"].max() - each["estimate"].min() for each in (found, rows)]
     if verb_end and found["identified"].all() and widths[0] < NARROWER * widths[1]:
-        text += " The narrower answer rests on the search, and arrows found within a tier are often wrong."
+        text += " The narrower answer rests on the search, and directions that it finds are often wrong."
     return text
 
 
@@ -126,6 +132,8 @@ def model_sentence(analysis: Analysis) -> str:
     model = [_MODELS[fits.model]]
     if design.time and fits.model == "count":
         model.append(f"with the logarithm of {label(design.time)} as an offset")
+    elif design.time and fits.model == "survival":
+        model[0] = model[0].replace(",", f" on the time scale of {label(design.time)},")
     if grouping == "random":
         model.append(f"with a random intercept for {label(design.group)} (REML)")
     elif grouping == "fixed":
@@ -134,10 +142,9 @@ def model_sentence(analysis: Analysis) -> str:
         model.append(f"weighted by {label(design.weights)}")
     cluster = design.group if grouping == "clustered" else design.cluster
     if sampling.is_survey:
-        parts = [
-            f"{kind} {label(name)}" for kind, name in (("strata", design.strata), ("units", cluster)) if name
-        ]
-        errors = "design-based standard errors" + (f" ({', '.join(parts)})" if parts else "")
+        roles = ("strata", design.strata), ("sampling units", cluster)
+        parts = [f"{label(name)} as the {role}" for role, name in roles if name]
+        errors = "design-based standard errors" + f", with {' and '.join(parts)}" * bool(parts)
     elif cluster:
         errors = f"standard errors clustered on {label(cluster)}"
     elif grouping == "random":
@@ -152,9 +159,10 @@ def model_sentence(analysis: Analysis) -> str:
     elif table.isna().any(axis=None):
         rows = "all variables" if design.same_rows else "its own variables"
         sentences.append(f"Each model used the rows that were complete on {rows}.")
-    if design.weights or design.cluster or design.strata:
+    given = {"weights": design.weights, "strata": design.strata, "clusters": design.cluster}
+    if ignored := [what for what, name in given.items() if name]:
         ignoring = "The search for the graph" + " and the imputations" * (len(fits.samples) > 1)
-        sentences.append(f"{ignoring} ignored the weights, strata and clusters.")
+        sentences.append(f"{ignoring} ignored the {listed(ignored, {})}.")
     return " ".join(sentences)
 
 

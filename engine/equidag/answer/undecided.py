@@ -73,8 +73,12 @@ def undecided_sentence(analysis: Analysis, method: Method, table: pd.DataFrame) 
         if advice.is_given or advice.graph.is_pag:
             return "This graph leaves no variable undecided between confounder and mediator."
         return "Nothing is undecided: your knowledge puts every variable before or after the exposure."
-    first, count = table.iloc[0], f"{len(table)} variable{'s' * (len(table) > 1)}"
-    lead = f"{count} may come before the exposure or after it. {analysis.labels[table.index[0]]} matters most"
+    first, label = table.iloc[0], analysis.labels[table.index[0]]
+    lead = f"{label} may come before the exposure or after it"
+    if len(table) > 1:
+        lead = f"{len(table)} variables may come before the exposure or after it. {label} matters most"
+    if first["narrowing"] > 0.995:
+        return f"{lead}: settling it would leave a single estimate."
     if first["narrowing"] > 0:
         return f"{lead}: settling it would narrow the range by about {first['narrowing']:.0%}."
     return (

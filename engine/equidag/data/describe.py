@@ -27,6 +27,8 @@ def table_one(
     if isinstance(data, Covariance):
         raise InputError("Table 1 needs the rows, and only a matrix is loaded.")
     kept, _ = filter_rows(data, preparation)
+    if not kept.any():
+        raise InputError("No row passes the row filters. Loosen a filter.")
     groups = {"All": np.ones(kept.sum(), bool)}
     if grouping := next((variable for variable in preparation.variables if variable.name == by), None):
         groups |= _groups(recorded(data, grouping, kept), grouping)
@@ -117,23 +119,27 @@ def preparation_text(preparation: Preparation, prepared: Prepared) -> str:
         ]
         said.append(f"Rows were kept if {_listed(rules)}, which left {last:,}.")
     done = {
-        "Log-transformed": lambda variable: variable.transform == "log",
-        "Standardised": lambda variable: variable.transform == "standardise",
-        "Replaced by rank-based normal scores": lambda variable: variable.transform == "rank",
-        "Entered by the ranks of their levels": lambda variable: prepared.kinds[variable.name] == "ordered",
-        "Entered as unordered categories": lambda variable: prepared.kinds[variable.name] == "unordered",
+        "log-transformed": lambda variable: variable.transform == "log",
+        "standardised": lambda variable: variable.transform == "standardise",
+        "replaced by rank-based normal scores": lambda variable: variable.transform == "rank",
+        "treated as ordinal, with equally spaced scores": lambda variable: (
+            prepared.kinds[variable.name] == "ordered"
+        ),
+        "treated as categorical, with no order": lambda variable: (
+            prepared.kinds[variable.name] == "unordered"
+        ),
     }
     for what, applies in done.items():
         if names := [
             variable.label or variable.name for variable in preparation.variables if applies(variable)
         ]:
-            said.append(f"{what}: {_listed(names)}.")
+            said.append(f"{_listed(names)} {'was' if len(names) == 1 else 'were'} {what}.")
     coded = [
-        f"{variable.label or variable.name} ({', '.join(variable.missing)})"
+        f"{' or '.join(variable.missing)} in {variable.label or variable.name}"
         for variable in preparation.variables
         if variable.missing
     ]
-    return " ".join(said + [f"Codes treated as missing: {_listed(coded)}."] * bool(coded))
+    return " ".join(said + [f"Values of {_listed(coded)} were treated as missing."] * bool(coded))
 
 
 def number_text(value: float, spread: float) -> str:
@@ -165,6 +171,8 @@ def _groups(column: pd.Series, variable: Variable) -> dict[str, np.ndarray]:
             f"“{label}” has {len(levels)} levels, and Table 1 has room for {MOST_GROUPS}. Choose another."
         )
     numbers = as_numbers(column).to_numpy()
+    if np.isnan(numbers).all():
+        raise InputError(f"“{label}” has no value in these rows. Choose another.")
     median = np.nanmedian(numbers)
     if median == np.nanmax(numbers):
         return {f"{label} < {median:.4g}": numbers < median, f"{label} = {median:.4g}": numbers == median}

@@ -235,6 +235,10 @@ def possible_effects(
     ends_of(graph, exposure, outcome)
     if (sets := sets or design.sets) not in ("parents", "optimal"):
         raise InputError(f'sets is “{sets}”. Choose "parents" or "optimal".')
+    if isinstance(data, pd.DataFrame):
+        data = data.rename(columns=str)  # as `discover` names its nodes
+    elif isinstance(data, list | tuple):
+        data = [each.rename(columns=str) if isinstance(each, pd.DataFrame) else each for each in data]
     first = data[0] if isinstance(data, list | tuple) and data else data
     if not isinstance(first, pd.DataFrame | Covariance):
         raise InputError("Effects are estimated from a table or a Covariance. Give one as the data.")

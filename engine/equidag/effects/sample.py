@@ -18,6 +18,7 @@ from equidag.errors import InputError, quoted
 
 ALIASED = 1e-7  # a column with less than this share of its spread left is a function of the others
 ROWS_PER_INTERCEPT, MOST_INTERCEPTS = 30, 50  # beyond these, an intercept for each group biases a fit
+MOST_EXPOSURE_LEVELS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -219,6 +220,11 @@ def _exposure(column: pd.Series, design: Design) -> tuple[np.ndarray, tuple[str,
         if not 0 < design.per < np.inf:
             raise InputError(f"The effect is asked for per {design.per} units. Choose a step above 0.")
         return encode(column.to_frame()).values / design.per, ()
+    if count > MOST_EXPOSURE_LEVELS:
+        raise InputError(
+            f"The exposure “{column.name}” has {count:,} levels, and up to {MOST_EXPOSURE_LEVELS} can each "
+            "be compared with a reference. Treat it as continuous, or merge levels."
+        )
     named = {str(level).removesuffix(".0" * isinstance(level, float)): level for level in levels_of(column)}
     if unknown := [
         name for name in (design.reference, design.level) if count > 2 and name not in (None, *named)

@@ -38,6 +38,7 @@ def chart_bytes(chart: Chart, format: str) -> bytes:
             axes.set_title(panel.title)
             if not chart.stacked or number == len(weights) - 1:
                 _axis(axes, "x", panel.x)
+                _fit_column_names(axes, panel.x, is_narrow=len(weights) > 1 and not chart.stacked)
             if not (chart.share_y and number):
                 _axis(axes, "y", panel.y)
             elif geometry.names_rows(chart.panels[0].y):
@@ -66,8 +67,15 @@ def _axis(axes: Axes, which: str, axis: Axis) -> None:
         axes.set(**{f"{which}lim": view})
     if geometry.names_rows(axis):
         line.set_tick_params(length=0)
-        if which == "x" and sum(map(len, axis.labels)) > 70:
-            line.set_tick_params(rotation=90)
+
+
+def _fit_column_names(axes: Axes, axis: Axis, is_narrow: bool) -> None:
+    if not geometry.names_rows(axis):
+        return
+    if len(axis.labels) * max(map(len, axis.labels)) > (12 if is_narrow else 70):
+        axes.tick_params(axis="x", labelrotation=90)
+    if is_narrow and len(axis.labels) > 12:
+        axes.tick_params(axis="x", labelsize=5.5)
 
 
 def _series(axes: Axes, panel: Panel, series: Series) -> Legend:

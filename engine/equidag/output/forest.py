@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from equidag.analysis import Analysis
 
 MOST_ROWS = 32  # for one method; more are drawn as their two ends
+MOST_COLUMNS = 20  # of the grid
 CRUDE, EVERYTHING, KNOWLEDGE, OWN = "Crude", "Adjusted for everything", "Knowledge alone", "Your set"
 _COLOURS = {"epc": BLUE, "pc": ORANGE}
 
@@ -64,11 +67,19 @@ def _row_text(row: pd.Series, units: Units) -> str:
     if np.isnan(row["estimate"]):
         result = "model failed" if row["identified"] else "not identified"
     elif row["se"] == 0:
-        result = "no effect by this graph's arrows"
+        result = "no effect by this graph's arrows" if row["identified"] else "in some graphs, no effect"
     else:
         result = f"{units.interval(row['estimate'], row['low'], row['high'], short=True)}, n = {row['n']:,}"
         result = result if row["identified"] else f"in some graphs, {result}"
     return f"{row['title']}:  {result}" if row["title"] else result
+
+
+def _grid_columns(covariates: Sequence[str], drawn: pd.DataFrame) -> list[str]:
+    """Of too many, first those on which the methods' sets differ, then those that they share."""
+    sets = drawn.loc[~drawn["source"].isin((CRUDE, EVERYTHING, KNOWLEDGE)), "adjusted_for"]
+    counts = Counter(chain.from_iterable(sets))
+    ranked = sorted(covariates, key=lambda name: (not counts[name], counts[name] == len(sets)))
+    return [name for name in covariates if name in ranked[:MOST_COLUMNS]]
 
 
 def forest_chart(analysis: Analysis, methods: Sequence[Method], most: int = MOST_ROWS) -> Chart:
@@ -110,15 +121,20 @@ def forest_chart(analysis: Analysis, methods: Sequence[Method], most: int = MOST
         )
     rows_axis = Axis(labels=[_row_text(row, units) for _, row in drawn.iterrows()])
     panels = [Panel(layers, effect_axis(drawn, units), rows_axis)]
-    if names := estimator_of(analysis).covariates:
+    covariates = estimator_of(analysis).covariates
+    if names := _grid_columns(covariates, drawn):
         inside = np.where([[name in held for name in names] for held in drawn["adjusted_for"]], 0, np.nan)
         levels = [("Adjusted for", "#6C7F99")]
         grid = Cells(inside, np.arange(len(names)), np.arange(len(drawn)), levels)
         axis = Axis(labels=[labels[name] for name in names])
         panels.append(Panel([grid], axis, rows_axis, weight=min(1.0, 0.1 + 0.07 * len(names))))
+    shown = "The grid shows the variables in each set. " * bool(names)
+    if len(names) < len(covariates):
+        shown = (
+            f"The grid shows {len(names)} of the {len(covariates)} covariates; the CSV file has whole sets. "
+        )
     caption = (
         f"Estimated {units.measure} ({units.contrast}) under each adjustment set, with 95% intervals. "
-        "The grid shows the variables in each set. “Knowledge alone” uses the tiers and arrows that were "
-        "given, and no search."
+        f"{shown}“Knowledge alone” uses the tiers and arrows that were given, and no search."
     )
     return Chart(panels, readable(table, analysis), caption, share_y=True, height=220 + 22 * len(drawn))

@@ -42,7 +42,7 @@ def graph_summary(analysis: Analysis, method: Method) -> str:
     size, is_given = len(graph.names), method.kind in ("drawn", "truth")
     text = (
         f"{method_title(analysis, method)} {'has' if is_given else 'keeps'} {len(graph.pairs)} of "
-        f"{size * (size - 1) // 2} possible edges."
+        f"{counted(size * (size - 1) // 2, 'possible edge')}."
     )
     if graph.is_pag:  # counting its confounders would leave out those that are not measured
         hidden, plain = ((graph.marks == ARROW).all(axis=1).sum(), (graph.marks == TAIL).any(axis=1).sum())
@@ -58,7 +58,7 @@ def graph_summary(analysis: Analysis, method: Method) -> str:
     return (
         f"{text} For the effect of {exposure} on {outcome} it {'has' if is_given else 'suggests'} "
         f"{counted(roles['confounder'], 'confounder')} and {counted(roles['mediator'], 'mediator')}"
-        + (f", and leaves the role of {counted(unsure, 'more variable')} open." if unsure else ".")
+        + (f", and leaves the role of {counted(unsure, 'variable')} open." if unsure else ".")
     )
 
 
@@ -100,9 +100,8 @@ def graph_caption(analysis: Analysis, methods: Sequence[Method], view: View = Vi
     else:
         parts = [f"Graph from {titles[0]}."]
     if any(method.kind not in ("drawn", "truth") for method in methods):
-        parts.append(
-            "Edges and roles found by a search are suggestions from the data, given the stated tiers."
-        )
+        given = ", given the stated tiers" * any(analysis.knowledge.tiers)
+        parts.append(f"Edges and roles found by a search are suggestions from the data{given}.")
     return " ".join(filter(None, [*parts, _VIEWS[view.edges], "Directions are left out." * view.skeleton]))
 
 

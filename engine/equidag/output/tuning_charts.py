@@ -11,7 +11,7 @@ from equidag.answer import effect_rows, units_of
 from equidag.answer.summary import method_title
 from equidag.graph.graph import ARROW
 from equidag.output.chart import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, Axis, Chart, Guide, Panel, Series
-from equidag.output.graph_words import edge_text
+from equidag.output.graph_words import counted, edge_text
 from equidag.output.routes import pair_of
 from equidag.output.scene import lines_of
 from equidag.study import Method
@@ -94,9 +94,12 @@ def stability_text(analysis: Analysis, method: Method) -> str:
     result, lines = analysis.stability(method), lines_of(analysis.found(method).graph.without_baseline())
     edges = result.edges
     firm = sum(pair_of(row.a, row.b) in lines for row in edges[edges["present"] >= 0.9].itertuples())
-    text = (
-        f"Of this graph's {len(lines)} edges, {firm} are found in at least 90% of {result.runs:,} resamples."
-    )
+    text = "This graph has no edges."
+    if lines:
+        text = (
+            f"Of this graph's {counted(len(lines), 'edge')}, {firm or 'none'} {'are' if firm > 1 else 'is'} "
+            f"found in at least 90% of {result.runs:,} resamples."
+        )
     if np.isfinite(result.low):
         text += (
             " With the choice of graph included, the 95% interval for the effect is "

@@ -54,13 +54,19 @@ def _add_caption(document: Any, report: Report, exhibit: Table | Figure) -> Any:
     return paragraph
 
 
+def _room(texts: tuple[str, ...]) -> float:
+    """In letters: enough for the longest word, and some more for text that would otherwise wrap."""
+    word = max((len(word) for text in texts for word in text.split()), default=0)
+    return 4 + min(word, 20) + 0.35 * (min(80, max(map(len, texts))) - min(word, 20))
+
+
 def _add_table(document: Any, table: Table, style_id: str) -> None:
     from docx.oxml import OxmlElement
     from docx.shared import Inches
 
     header, rows = table.header, table.rows
     grid = document.add_table(0, len(header), "Table Grid")
-    room = [8 + min(60, max(map(len, column))) for column in zip(header, *rows, strict=True)]
+    room = [_room(column) for column in zip(header, *rows, strict=True)]
     for column, share in zip(grid.columns, room, strict=True):
         column.width = Inches(TEXT_WIDTH * share / sum(room))
     for texts in (header, *rows):

@@ -13,10 +13,11 @@ from equidag import progress
 from equidag.analysis import Analysis
 from equidag.answer.advice import advice_for
 from equidag.answer.mediation import mediation_of
+from equidag.answer.rows import estimator_of, has_answer
 from equidag.answer.sensitivity import e_value_sentence
 from equidag.answer.sets import ValidSets
 from equidag.answer.summary import headline, method_title
-from equidag.answer.tables import shown_rows
+from equidag.answer.tables import level_table, shown_rows
 from equidag.answer.units import units_of
 from equidag.data.describe import TABLE_ONE_NOTE, table_one
 from equidag.errors import InputError
@@ -140,15 +141,16 @@ def _roles(analysis: Analysis) -> Iterator[Part]:
     yield [f"{heading}: {text}" for heading, text in advice.sentences().items() if text]
     if disputes := advice.disputes():
         yield disputes
-    caption = (
-        f"The role of each covariate under {method_title(analysis, main)}. Only a role that follows from the "
-        "background knowledge is more than a suggestion from the data."
-    )
-    yield Table("roles", caption, advice.roles_table().reset_index(drop=True))
+    caption = f"The role of each covariate under {method_title(analysis, main)}."
+    if not advice.is_given:
+        caption += " Only a role that follows from the background knowledge is more than a suggestion."
+    if advice.covariates:
+        yield Table("roles", caption, advice.roles_table().reset_index(drop=True))
 
 
 def _effects(analysis: Analysis) -> Iterator[Part]:
-    study, methods, units = analysis.study, methods_of(analysis)[::-1], units_of(analysis)
+    study, units = analysis.study, units_of(analysis)
+    methods = [method for method in methods_of(analysis)[::-1] if has_answer(analysis, method)]
     yield replace(Figure.of("forest", forest_chart(analysis, methods)), numbers=None)
     table = effect_table(analysis, methods)
     groups, each = table.groupby("source", sort=False), MOST_EFFECT_ROWS // 8
@@ -163,12 +165,18 @@ def _effects(analysis: Analysis) -> Iterator[Part]:
             f" The {each} lowest and highest of each source are shown; effects.csv has all {len(table):,}."
         )
     yield Table("effects", caption, shown_rows(analysis, ends), readable(table, analysis))
+    if len(estimator_of(analysis).levels) > 2:
+        title = method_title(analysis, study.main)
+        caption = (
+            f"The {units.measure} for each level of {analysis.labels[str(study.exposure)]}, under {title}."
+        )
+        yield Table("levels", caption, level_table(analysis, study.main))
     if study.design.own_set is not None:
         own = [name for name in study.design.own_set if name in analysis.labels]
         yield f"Your set: {ValidSets(advice_for(analysis, study.main)).verdict(own).text}"
     if sentence := e_value_sentence(analysis, study.main):
         yield sentence
-    if study.design.mediator:
+    if study.design.mediator in analysis.labels:
         mediation = mediation_of(analysis, study.main)
         yield " ".join(mediation.sentences)
         if mediation.chart:

@@ -10,7 +10,7 @@ from equidag.answer.rows import effect_rows
 from equidag.answer.summary import method_title
 from equidag.answer.units import units_of
 from equidag.errors import InputError
-from equidag.graph.graph import ARROW
+from equidag.graph.graph import ARROW, CIRCLE
 from equidag.output.graph_words import edge_text
 from equidag.output.routes import Pair
 from equidag.output.scene import Line, edge_count, lines_of
@@ -27,6 +27,11 @@ _BASES = {
     "open": "Edge found; direction unknown",
     "disputed": "Edge found; direction disputed",
 }
+_SETTINGS = {
+    "hidden_causes": "allowing for unmeasured common causes",
+    "missing": "missing values",
+    "max_depth": "depth limit",
+}
 
 
 def _basis(analysis: Analysis, method: Method, pair: Pair, line: Line) -> str:
@@ -34,7 +39,9 @@ def _basis(analysis: Analysis, method: Method, pair: Pair, line: Line) -> str:
         return "given"
     if line.kind in ("assumed", "disputed"):
         return line.kind
-    if not (analysis.knowledge.allows(*pair) and analysis.knowledge.allows(*pair[::-1])):
+    # In a PAG the knowledge gives one arrowhead; a tail or a second head is the search's.
+    is_settled = analysis.found(method).graph.is_pag and CIRCLE not in line.marks
+    if not (is_settled or (analysis.knowledge.allows(*pair) and analysis.knowledge.allows(*pair[::-1]))):
         return "known"
     return "found" if ARROW in line.marks else "open"
 
@@ -79,13 +86,19 @@ def explored(analysis: Analysis) -> Iterator[Part]:
     yield Table("explored", caption, table if analysis.has_question else table.drop(columns="Estimate"))
     final = asdict(study.settings)
     changes = dict.fromkeys(
-        f"{name.replace('_', ' ')} = {'default' if value is None else value}"
+        f"{_SETTINGS.get(name, name.replace('_', ' '))}: {_setting_text(value)}"
         for settings in study.explored_settings
         for name, value in asdict(settings).items()
         if value != final[name]
     )
     if changes:
-        yield f"Other settings that were tried and left: {'; '.join(changes)}."
+        yield f"Other settings were tried and left ({'; '.join(changes)})."
+
+
+def _setting_text(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "the default" if value is None else str(value).replace("_", " ")
 
 
 def _choice(method: Method) -> tuple[object, ...]:

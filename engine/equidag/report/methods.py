@@ -6,10 +6,12 @@ from importlib.metadata import version
 import pandas as pd
 
 from equidag.analysis import Analysis
-from equidag.answer.rows import effect_rows
+from equidag.answer.mediation import mediation_of
+from equidag.answer.rows import effect_rows, estimator_of
 from equidag.answer.summary import method_title, model_sentence
 from equidag.answer.units import listed
 from equidag.data.describe import preparation_text
+from equidag.errors import InputError
 from equidag.examples import CREDITS
 from equidag.independence.imputation import IMPUTATIONS
 from equidag.independence.learners import FOLDS
@@ -37,9 +39,14 @@ _GAPS = {
 
 
 def methods_of(analysis: Analysis) -> list[Method]:
-    """The main method, and the one that it is compared with unless that is the same."""
+    """The main method, and the one that it is compared with unless that is the same or does not apply."""
     main, other = analysis.study.main, analysis.study.other
-    return [main] if method_title(analysis, main) == method_title(analysis, other) else [main, other]
+    title = method_title(analysis, main)
+    try:
+        analysis.found(other)
+    except InputError:  # "Settings explored" says so
+        return [main]
+    return [main] if title == method_title(analysis, other) else [main, other]
 
 
 def methods_paragraphs(analysis: Analysis, resample: bool) -> list[str]:
@@ -58,7 +65,7 @@ def _knowledge(analysis: Analysis) -> Iterator[str]:
     known = study.knowledge.restricted_to(labels)
     if analysis.has_question:
         exposure, outcome = labels[str(study.exposure)], labels[str(study.outcome)]
-        yield f"The exposure was {exposure} and the outcome was {outcome}, assumed not to cause it."
+        yield f"The exposure was {exposure}. The outcome was {outcome}, and was assumed not to cause it."
     if len(tiers := [tier for tier in known.tiers if tier]) > 1:
         order = "; ".join(f"({number}) {listed(tier, labels)}" for number, tier in enumerate(tiers, 1))
         yield (
@@ -66,14 +73,19 @@ def _knowledge(analysis: Analysis) -> Iterator[str]:
             f"later tier to an earlier one (Andrews et al. 2021): {order}."
         )
         if free := [name for name in labels if name not in known.tier_of]:
-            yield f"No time was assumed for {listed(free, labels)}."
+            yield f"{listed(free, labels)} {'was' if len(free) == 1 else 'were'} placed in no tier."
     else:
         yield "No time order was assumed" + (" otherwise." if analysis.has_question else ".")
     if known.baseline:
-        yield f"Every test and every estimate was adjusted for {listed(known.baseline, labels)}."
-    for arrows, kind in ((known.required, "Assumed without a test"), (known.forbidden, "Ruled out")):
-        if arrows:
-            yield f"{kind}: {listed((f'{labels[a]} → {labels[b]}' for a, b in arrows), {})}."
+        yield (
+            f"Every test, and every adjustment set that a search gave, included the baseline: "
+            f"{listed(known.baseline, labels)}."
+        )
+    for arrows, kind in ((known.required, "assumed without a test"), (known.forbidden, "ruled out")):
+        if named := listed((f"{labels[a]} → {labels[b]}" for a, b in arrows), {}) * bool(arrows):
+            yield f"The arrow {named} was {kind}." if len(arrows) == 1 else f"The arrows {named} were {kind}."
+    if study.main.kind in ("drawn", "truth") and analysis.knowledge.names:
+        yield "These assumptions did not change the arrows of the given graph."
 
 
 def _graphs(analysis: Analysis) -> Iterator[str]:
@@ -97,6 +109,10 @@ def _graphs(analysis: Analysis) -> Iterator[str]:
         yield "Arrows that conflicted or formed a cycle were withdrawn, and their edges left undirected."
     if kinds & {"pc", "epc", "order"}:
         yield from _gaps(analysis)
+        if (design := analysis.study.design).model == "survival":
+            yield "The censored outcome entered the search as the martingale residual of a null Cox model."
+        elif design.model == "count" and design.time:
+            yield "The outcome entered the search as a count, without its follow-up time."
 
 
 def _origin(analysis: Analysis, method: Method, again: bool) -> str:
@@ -126,7 +142,11 @@ def _origin(analysis: Analysis, method: Method, again: bool) -> str:
     rule = analysis.rule(method)
     margin = analysis.threshold_text(method)
     if method.delta is None and rule.delta is not None:
-        margin += f" ({method.c:.3g}/√n, n = {analysis.measure.n:,})"
+        n, rows = analysis.measure.n, analysis.prepared.flow[-1].rows
+        fewer = (
+            "complete rows" if analysis.study.settings.missing == "complete" else "rows for the median pair"
+        )
+        margin += f" ({method.c:.3g}/√n, n = {n:,}{f' {fewer}' * (n < rows)})"
     text = (
         f"estimated by {search} with equivalence tests ({analysis.method_name(method)}; Malinsky 2024): an "
         f"edge was removed only when a conditional association was shown, at level {rule.alpha:g}, to be "
@@ -145,7 +165,7 @@ def _is_chosen(analysis: Analysis, method: Method) -> bool:
 
 
 def _measure(analysis: Analysis) -> Iterator[str]:
-    study, settings = analysis.study, analysis.study.settings
+    settings = analysis.study.settings
     learner = {"splines": "additive splines", "trees": "additive splines and boosted trees"}[settings.learner]
     covariance = (
         f"the scaled expected conditional covariance (Shah and Peters 2020), from {FOLDS}-fold cross-fitted "
@@ -162,8 +182,6 @@ def _measure(analysis: Analysis) -> Iterator[str]:
         ratio = ", or by a likelihood-ratio statistic for unordered categories"
         unordered = "unordered" in analysis.prepared.kinds.values()
         yield f"Association was measured by partial correlation with Fisher's z{ratio * unordered}."
-    if study.design.model == "survival":
-        yield "The censored outcome entered the search as the martingale residual of a null Cox model."
 
 
 def _gaps(analysis: Analysis) -> Iterator[str]:
@@ -184,12 +202,19 @@ def _effects(analysis: Analysis) -> Iterator[str]:
     if not analysis.has_question:
         return
     study = analysis.study
-    graph = analysis.found(study.main).graph
-    if graph.is_pag:
+    found, rows = analysis.found(study.main), effect_rows(analysis, study.main)
+    if not rows["identified"].all():
+        yield (
+            "In this graph, no set of measured variables was sure to identify the total effect by the "
+            "generalised adjustment criterion (Perković et al. 2018)."
+        )
+        if rows["estimate"].notna().any():
+            citation = " (Malinsky and Spirtes 2017)" * found.graph.is_pag
+            yield f"Estimates are given for sets that were valid in some of the possible graphs{citation}."
+    elif found.graph.is_pag:
         yield (
             "The total effect was estimated with a set that met the generalised adjustment criterion "
-            "(Perković et al. 2018) where one existed, and otherwise with the sets that were valid in some "
-            "of the possible graphs (Malinsky and Spirtes 2017)."
+            "(Perković et al. 2018)."
         )
     else:
         yield (
@@ -199,14 +224,18 @@ def _effects(analysis: Analysis) -> Iterator[str]:
             * (study.design.sets == "optimal")
             + "."
         )
-    if not effect_rows(analysis, study.main).attrs["every_set"]:
+        if found.latent:
+            yield "Where a parent was unmeasured, a valid set of measured variables was used instead."
+    if not rows.attrs["every_set"]:
         yield "The sets were too many to fit, so the extremes were searched for, and the range may be wider."
-    yield "The range of estimates is reported beside the range that the background knowledge alone allows."
+    yield "This was set beside the range of estimates that the assumptions alone allowed, with no search."
     yield model_sentence(analysis)
-    if study.design.mediator in analysis.labels:
+    if len(levels := estimator_of(analysis).levels) > 2:
+        yield f"Each level of the exposure was compared with {levels[0]}."
+    if study.design.mediator in analysis.labels and mediation_of(analysis, study.main).table is not None:
         yield (
             f"Natural direct and indirect effects through {analysis.labels[study.design.mediator]} were "
-            "estimated by the mediation formula where they were identified, with bootstrap intervals."
+            "estimated by the mediation formula, with bootstrap intervals."
         )
     yield "Sensitivity to unmeasured confounding is given as an E-value (VanderWeele and Ding 2017)."
 
@@ -231,8 +260,16 @@ def assumptions(analysis: Analysis) -> list[str]:
     table = analysis.prepared.table
     gaps = isinstance(table, pd.DataFrame) and bool(table.isna().any(axis=None))
     asked, linear = analysis.has_question, settings.measure == "correlation"
+    known = study.knowledge.restricted_to(analysis.labels)
+    parts = {
+        "tiers": sum(map(bool, known.tiers)) > 1,
+        "baseline variables": known.baseline,
+        "single arrows": known.required or known.forbidden,
+    }
+    imposed = [what for what, is_used in parts.items() if is_used]
     stated = [
-        (searched, "The time order, baseline and single arrows are right. They were imposed, not tested."),
+        (searched and imposed, f"The stated {listed(imposed, {})} are right. They were imposed, not tested."),
+        (searched and asked, "The outcome does not cause the exposure."),
         (not searched, "The given graph is right, above all in the arrows that it leaves out."),
         (searched and not hidden, "No unmeasured variable causes two of those used. No test can confirm it."),
         (True, "There is no feedback: no variable causes itself through others."),
@@ -240,7 +277,7 @@ def assumptions(analysis: Analysis) -> list[str]:
         (searched and linear, "Associations are near enough to linear for partial correlation to find them."),
         (True, "Selection into the data does not link the variables, and measurement error is small."),
         (searched, "Rows are independent, as far as the search is concerned."),
-        (gaps, "Values are missing at random. For estimates from complete rows, gaps ignore the outcome."),
+        (gaps, "Values are missing at random. In a complete-row model, gaps do not depend on the outcome."),
         (asked, "The outcome model has the right form."),
         (asked, "The exposure stands for a well-defined change, which is possible at all covariate values."),
         (asked and searched, "Each set's 95% interval takes the graph as known."),

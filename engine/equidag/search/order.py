@@ -76,7 +76,7 @@ def _checked(measure: Measure, slack: float | None, exact_up_to: int) -> Partial
     if not isinstance(measure, PartialCorrelation):
         raise InputError(
             "The order search scores linear models on one correlation matrix, so it cannot use another "
-            "measure of association, test-wise deletion, multiple imputation or an oracle. Choose partial "
+            "measure of association, test-wise deletion or multiple imputation. Choose partial "
             "correlation with the default handling of missing values, or use PC."
         )
     size, columns = len(measure.names), len(measure.moments.correlation)
