@@ -11,6 +11,7 @@ from equidag.output.chart import BLUE, GREEN, ORANGE, Axis, Cells, Chart, Guide,
 from equidag.output.chart_files import chart_bytes
 from equidag.output.chart_geometry import cell_edges
 from equidag.output.chart_screen import plotly_figure
+from equidag.output.labels import brief
 
 NAMES = ["BMI (kg/m²)", "<b>x</b>", "$a$", "_hidden"]
 STEPS = np.geomspace(0.01, 0.3, 6)
@@ -69,3 +70,10 @@ def test_the_screen_escapes_names_and_lists_each_series_once():
 def test_cells_meet_halfway():
     assert cell_edges([1, 2, 4], log=False) == pytest.approx([0.5, 1.5, 3, 5])
     assert cell_edges([1, 100], log=True) == pytest.approx([0.1, 10, 1000])
+
+
+def test_long_names_are_cut_but_stay_distinct():
+    names = [f"Serum concentration of analyte number {j}, measured at the first visit" for j in (1, 2)]
+    assert brief([f"Age → {names[0]}"]) == ["Age → Serum concentration o…st visit"]
+    first, second = brief(f"{name} – Age" for name in names)
+    assert first != second and len(first) < len(names[0]) and first.endswith(" – Age")

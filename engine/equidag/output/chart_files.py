@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 WIDTH = 7.5  # inches: two columns of a journal
+MOST_LETTERS, LETTER = 70, 0.06  # longer row names widen the figure, by these inches a letter
 _MARKERS = {"circle": "o", "square": "s", "diamond": "D", "none": ""}
 
 Legend = dict[str, Any]
@@ -25,7 +27,9 @@ def chart_bytes(chart: Chart, format: str) -> bytes:
     if format == "csv":
         return csv_bytes(chart.numbers)
     weights = [panel.weight for panel in chart.panels]
-    with canvas(WIDTH, chart.height / 100 + 0.2, layout="constrained") as figure:
+    letters = max((len(label) for panel in chart.panels for label in panel.y.labels), default=0)
+    width = WIDTH + LETTER * max(0, letters - MOST_LETTERS)
+    with canvas(width, chart.height / 100 + 0.2, layout="constrained") as figure:
         if chart.stacked:
             grid = figure.subplots(len(weights), 1, sharex=True, height_ratios=weights, squeeze=False)
         else:
@@ -35,10 +39,10 @@ def chart_bytes(chart: Chart, format: str) -> bytes:
             for layer in panel.layers:
                 draw: Any = {Series: _series, Cells: _cells, Guide: _guide}[type(layer)]
                 legend = legend | {k: v for k, v in draw(axes, panel, layer).items() if k and k not in legend}
-            axes.set_title(panel.title)
+            axes.set_title(textwrap.fill(panel.title, 50))
             if not chart.stacked or number == len(weights) - 1:
                 _axis(axes, "x", panel.x)
-                _fit_column_names(axes, panel.x, is_narrow=len(weights) > 1 and not chart.stacked)
+                _fit_texts(axes, panel.x, is_narrow=len(weights) > 1 and not chart.stacked)
             if not (chart.share_y and number):
                 _axis(axes, "y", panel.y)
             elif geometry.names_rows(chart.panels[0].y):
@@ -69,7 +73,8 @@ def _axis(axes: Axes, which: str, axis: Axis) -> None:
         line.set_tick_params(length=0)
 
 
-def _fit_column_names(axes: Axes, axis: Axis, is_narrow: bool) -> None:
+def _fit_texts(axes: Axes, axis: Axis, is_narrow: bool) -> None:
+    axes.set_xlabel(textwrap.fill(axis.title, 30 if is_narrow else 72))
     if not geometry.names_rows(axis):
         return
     if len(axis.labels) * max(map(len, axis.labels)) > (12 if is_narrow else 70):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from equidag.drawn.check import CANNOT_TELL, CONTRADICTED, NEGLIGIBLE, DagCheck
 from equidag.output.chart import BLUE, GREY, SKY, VERMILION, Axis, Chart, Guide, Panel, Series
+from equidag.output.labels import brief
 
 MOST_ROWS = 50  # in the plot; the table has them all
 _LOOKS = {CONTRADICTED: (VERMILION, "diamond"), CANNOT_TELL: (GREY, "square"), NEGLIGIBLE: (BLUE, "circle")}
@@ -56,9 +57,8 @@ def check_table(check: DagCheck, labels: Mapping[str, str]) -> pd.DataFrame:
 def check_chart(check: DagCheck, labels: Mapping[str, str]) -> Chart:
     table = check_table(check, labels)
     shown = table.head(MOST_ROWS)
-    names = shown["missing edge"] + np.select(
-        [shown["estimate"].isna(), shown["df"] > 1], [" (no test possible)", " *"], ""
-    )
+    notes = np.select([shown["estimate"].isna(), shown["df"] > 1], [" (no test possible)", " *"], "")
+    names = [edge + note for edge, note in zip(brief(shown["missing edge"]), notes, strict=True)]
     layers: list[Series | Guide] = [Guide("x", -check.delta, check.delta, colour=SKY), Guide("x", 0)]
     for verdict, (colour, symbol) in _LOOKS.items():
         if len(rows := shown[(shown["verdict"] == verdict) & shown["estimate"].notna()]):
@@ -82,7 +82,7 @@ def check_chart(check: DagCheck, labels: Mapping[str, str]) -> Chart:
             )
     ends = 1.08 * np.array([-1.5 * check.delta, 1.5 * check.delta, *shown["low"], *shown["high"]])
     title = f"{check.measure.label.capitalize()} (0 if the DAG is right; shaded: ±δ = {check.delta:g})"
-    panel = Panel(layers, Axis(title, limits=(np.nanmin(ends), np.nanmax(ends))), Axis(labels=list(names)))
+    panel = Panel(layers, Axis(title, limits=(np.nanmin(ends), np.nanmax(ends))), Axis(labels=names))
     return Chart([panel], table, _caption(check, shown), height=130 + 22 * len(shown))
 
 

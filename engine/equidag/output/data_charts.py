@@ -9,6 +9,7 @@ from equidag.data.prepare import analysed, recorded
 from equidag.data.recipe import Variable
 from equidag.errors import InputError
 from equidag.output.chart import BLUE, GREY, ORANGE, Axis, Cells, Chart, Panel, Series
+from equidag.output.labels import brief
 
 PALE = "#D5DDE3"
 MOST_PATTERNS = 15
@@ -59,11 +60,11 @@ def missing_chart(analysis: Analysis) -> Chart | None:
     bars = Series("bars", shares, rows, colour=ORANGE, hover=[f"{count:,} rows" for count in counts])
     cells = Cells(grid, places, rows, [("Present", PALE), ("Missing", ORANGE)])
     panels = [
-        Panel([bars], Axis("Missing (%)"), Axis(labels=labels)),
+        Panel([bars], Axis("Missing (%)"), Axis(labels=brief(labels))),
         Panel(
             [cells],
             Axis("Rows with this pattern", [f"{count:,}" for count in common]),
-            Axis(labels=labels),
+            Axis(labels=brief(labels)),
             weight=3,
         ),
     ]

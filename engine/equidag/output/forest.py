@@ -14,6 +14,7 @@ from equidag.answer.rows import effect_rows, estimator_of, fit_sets, knowledge_r
 from equidag.answer.summary import method_title
 from equidag.answer.units import Units, effect_axis, listed, units_of
 from equidag.output.chart import BLUE, GREEN, GREY, ORANGE, PURPLE, Axis, Cells, Chart, Guide, Panel, Series
+from equidag.output.labels import brief
 from equidag.study import Method
 
 if TYPE_CHECKING:
@@ -126,7 +127,7 @@ def forest_chart(analysis: Analysis, methods: Sequence[Method], most: int = MOST
         inside = np.where([[name in held for name in names] for held in drawn["adjusted_for"]], 0, np.nan)
         levels = [("Adjusted for", "#6C7F99")]
         grid = Cells(inside, np.arange(len(names)), np.arange(len(drawn)), levels)
-        axis = Axis(labels=[labels[name] for name in names])
+        axis = Axis(labels=brief(labels[name] for name in names))
         panels.append(Panel([grid], axis, rows_axis, weight=min(1.0, 0.1 + 0.07 * len(names))))
     shown = "The grid shows the variables in each set. " * bool(names)
     if len(names) < len(covariates):

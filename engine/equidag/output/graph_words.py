@@ -55,11 +55,11 @@ def graph_summary(analysis: Analysis, method: Method) -> str:
     roles = Counter(study_roles(analysis, method).values())
     unsure = roles["either"] + roles["confounder?"] + roles["mediator?"]
     exposure, outcome = map(labels.get, question_of(analysis))
-    return (
-        f"{text} For the effect of {exposure} on {outcome} it {'has' if is_given else 'suggests'} "
-        f"{counted(roles['confounder'], 'confounder')} and {counted(roles['mediator'], 'mediator')}"
-        + (f", and leaves the role of {counted(unsure, 'variable')} open." if unsure else ".")
-    )
+    # While a role is open, "no confounders" would claim too much.
+    sure = [counted(roles[role], role) for role in ("confounder", "mediator") if roles[role] or not unsure]
+    claims = [f"{'has' if is_given else 'suggests'} {' and '.join(sure)}"] * bool(sure)
+    claims += [f"leaves the role of {counted(unsure, 'variable')} open"] * bool(unsure)
+    return f"{text} For the effect of {exposure} on {outcome} it {', and '.join(claims)}."
 
 
 def difference_summary(analysis: Analysis, methods: Sequence[Method]) -> str:

@@ -27,6 +27,7 @@ from equidag.output.chart import (
     Series,
 )
 from equidag.output.graph_words import edge_text
+from equidag.output.labels import brief
 from equidag.output.layout import in_time_order
 from equidag.output.routes import Pair
 from equidag.output.scene import Line, edge_count, lines_of
@@ -223,9 +224,7 @@ def _rows_panel(title: str, rows: list[tuple[str, list]], levels: dict, x: list[
     number = {level: index for index, level in enumerate(levels)}
     values = np.array([[number.get(state, np.nan) for state in states] for _, states in rows], float)
     cells = Cells(values, x, range(len(rows)), list(levels.values()))
-    labels = [
-        " – ".join(part[:25] + "…" * (len(part) > 25) for part in label.split(" – ")) for label, _ in rows
-    ]
+    labels = brief(label for label, _ in rows)
     return [Panel([cells], y=Axis(labels=labels), title=title, weight=_ROW_HEIGHT * len(rows))]
 
 

@@ -12,6 +12,7 @@ from equidag.answer.summary import method_title
 from equidag.graph.graph import ARROW
 from equidag.output.chart import BLUE, GREEN, GREY, ORANGE, SKY, VERMILION, Axis, Chart, Guide, Panel, Series
 from equidag.output.graph_words import counted, edge_text
+from equidag.output.labels import brief
 from equidag.output.routes import pair_of
 from equidag.output.scene import lines_of
 from equidag.study import Method
@@ -135,7 +136,7 @@ def edge_stability_chart(analysis: Analysis, method: Method) -> Chart:
     ]
     caption = f"How often {method_title(analysis, method)} finds each edge in {result.runs:,} resamples."
     caption += f" The {MOST_ROWS} most frequent are drawn; the CSV file has all." * (len(table) > MOST_ROWS)
-    panel = Panel(layers, Axis("% of resamples", limits=(0, 102)), Axis(labels=list(shown["edge"])))
+    panel = Panel(layers, Axis("% of resamples", limits=(0, 102)), Axis(labels=brief(shown["edge"])))
     numbers = pd.concat([table, result.edges.drop(columns="present")], axis=1)
     return Chart([panel], numbers, caption, height=110 + 18 * len(shown))
 
@@ -143,7 +144,7 @@ def edge_stability_chart(analysis: Analysis, method: Method) -> Chart:
 def role_stability_chart(analysis: Analysis, method: Method) -> Chart:
     roles = analysis.stability(method).roles
     names = [name for name in analysis.labels if name in set(roles["variable"])][:MOST_ROWS]
-    rows, panels = Axis(labels=[analysis.labels[name] for name in names]), []
+    rows, panels = Axis(labels=brief(analysis.labels[name] for name in names)), []
     for role, colour in (("confounder", ORANGE), ("mediator", GREEN)):
         shares = roles[roles["role"] == role].set_index("variable")[["in_all", "in_some"]]
         shares, y = 100 * shares.reindex(names, fill_value=0), range(len(names))
