@@ -46,6 +46,7 @@ with side, st.container(height=780, border=False):
 
 if method.kind in ("drawn", "truth"):
     st.caption("A given graph has no threshold to sweep. Choose a search above.")
+    st.page_link("pages/compare.py", label="Next: compare it with a search →")
     st.stop()
 titles = ["Whole sweep", "Change points", "Choosing δ", "Stability"]
 sweep, changes, delta, stability = st.tabs(titles, **state.remember("explore-tab", titles[0]))

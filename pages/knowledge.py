@@ -33,6 +33,10 @@ def change(**changes: Any) -> None:
         raise InputError(in_labels(str(refusal), labels)) from refusal
     if study.outcome != current.study.outcome:  # the model and follow-up time belonged to the old outcome
         study = replace(study, design=replace(study.design, model="auto", time=None))
+    if study.exposure != current.study.exposure:  # and these to the old exposure
+        study = replace(
+            study, design=replace(study.design, per=1.0, level=None, reference=None, mediator=None)
+        )
     state.update(knowledge=study.knowledge, design=study.design, **question)
 
 

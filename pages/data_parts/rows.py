@@ -30,7 +30,10 @@ METHODS = {
         "Each uses the rows with both variables, but tests count all rows, which overstates the evidence.",
     ),
     "testwise": ("Test-wise deletion", "Each test is made on the rows that have its variables. Slower."),
-    "impute": ("Multiple imputation", "Gaps are filled in several times, and the tests pooled. Slowest."),
+    "impute": (
+        "Multiple imputation",
+        "Gaps are filled several times; tests and estimates are pooled. Slowest.",
+    ),
 }
 
 

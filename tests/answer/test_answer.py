@@ -283,7 +283,7 @@ def test_a_dense_graph_always_has_an_answer():
 def test_a_drawing_in_which_the_outcome_comes_first_gets_no_interval():
     graph = arrows("Y>X A>X")
     text = headline(own(tangled(), drawing=Drawing(graph.names, tuple(graph.edges()))), DRAWN)
-    assert text.startswith("Under Your DAG the outcome causes the exposure")
+    assert text.startswith("Under your DAG the outcome causes the exposure")
 
 
 def test_an_inferred_direction_in_a_drawing_is_disclosed():
@@ -313,3 +313,10 @@ def test_the_grid_of_a_wide_study_keeps_what_the_method_adjusts_for():
     )
     chart = forest_chart(own(table, knowledge=ed.Knowledge([list(table)[:-2], ["X"], ["Y"]])), [PC])
     assert "v29" in chart.panels[1].x.labels and "20 of the 28" in chart.caption
+
+
+def test_a_correlation_matrix_gives_effects_in_standard_deviations():
+    table = tangled()
+    for matrix, contrast in ((table.corr(), "per 1 SD of X"), (table.cov(), "per 1 unit of X")):
+        analysis = Analysis(own(table).study, ed.Covariance(matrix, len(table), list(table)))
+        assert units_of(analysis).contrast == contrast

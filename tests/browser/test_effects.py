@@ -73,4 +73,4 @@ def test_choosing_the_model(app):
     expect(answer).not_to_contain_text("Age")
     app.choose("The outcome is", "Binary: logistic").page.keyboard.press("Escape")
     pick(app, "Order search")
-    expect(answer).to_contain_text("Under Order search")
+    expect(answer).to_contain_text("Under the order search")

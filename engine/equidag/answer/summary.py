@@ -26,6 +26,12 @@ def method_title(analysis: Analysis, method: Method) -> str:
     return analysis.method_name(method) + (f" ({threshold})" if threshold else "")
 
 
+def in_sentence(title: str) -> str:
+    """A method's name or title in the middle of a sentence."""
+    first, space, rest = title.partition(" ")
+    return {"Order": "the order", "True": "the true", "Your": "your"}.get(first, first) + space + rest
+
+
 def _intervals(rows: pd.DataFrame, units: Units) -> str:
     clear = int(((rows["low"] > units.null) | (rows["high"] < units.null)).sum())
     null = "1" if units.is_ratio else "zero"
@@ -36,7 +42,8 @@ def _intervals(rows: pd.DataFrame, units: Units) -> str:
 
 def graph_sentences(analysis: Analysis, method: Method) -> list[str]:
     """What a method's graph gives. The first sentence can stand alone."""
-    rows, units, name = effect_rows(analysis, method), units_of(analysis), method_title(analysis, method)
+    rows, units = effect_rows(analysis, method), units_of(analysis)
+    name = in_sentence(method_title(analysis, method))
     answered = rows[rows["estimate"].notna()]
     if not rows["identified"].all():
         sentences = [
@@ -133,7 +140,7 @@ def model_sentence(analysis: Analysis) -> str:
     if design.time and fits.model == "count":
         model.append(f"with the logarithm of {label(design.time)} as an offset")
     elif design.time and fits.model == "survival":
-        model[0] = model[0].replace(",", f" on the time scale of {label(design.time)},")
+        model[0] = model[0].replace("with", f"with follow-up given by {label(design.time)} and")
     if grouping == "random":
         model.append(f"with a random intercept for {label(design.group)} (REML)")
     elif grouping == "fixed":

@@ -147,6 +147,8 @@ def units_of(analysis: Analysis, scale: str | None = None) -> Units:
     scale = scale or fits.scale
     settings = analysis.study.preparation.settings
     exposure, outcome = (settings[name] for name in question_of(analysis))
+    if fits.matrix and np.allclose(fits.matrix.matrix.diagonal(), 1):  # correlations have lost the units
+        exposure, outcome = replace(exposure, unit="SD"), replace(outcome, unit="SD")
     named = analysis.prepared.levels
     if levels := fits.levels:
         if len(levels) == 2 and analysis.prepared.kinds[exposure.name] == "binary":

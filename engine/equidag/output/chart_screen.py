@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import textwrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -78,7 +79,7 @@ def _domains(chart: Chart) -> list[tuple[float, float]]:
 
 def _axis(axis: Axis, upright: bool) -> Spec:
     spec: Spec = {
-        "title": {"text": _literal(axis.title)},
+        "title": {"text": _literal(textwrap.fill(axis.title, 70))},
         "type": "log" if axis.log else "linear",
         "automargin": True,
         "zeroline": False,

@@ -138,4 +138,6 @@ def forest_chart(analysis: Analysis, methods: Sequence[Method], most: int = MOST
         f"Estimated {units.measure} ({units.contrast}) under each adjustment set, with 95% intervals. "
         f"{shown}“Knowledge alone” uses the tiers and arrows that were given, and no search."
     )
-    return Chart(panels, readable(table, analysis), caption, share_y=True, height=220 + 22 * len(drawn))
+    letters = max(map(len, panels[-1].x.labels), default=0)  # the grid's names stand below it
+    height = 220 + 22 * len(drawn) + 5 * max(0, letters - 18)
+    return Chart(panels, readable(table, analysis), caption, share_y=True, height=height)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from equidag.analysis import Analysis
 from equidag.answer import effect_rows, units_of
 from equidag.answer.rows import question_of
-from equidag.answer.summary import method_title
+from equidag.answer.summary import in_sentence, method_title
 from equidag.answer.units import listed
 from equidag.graph.graph import ARROW, CIRCLE, TAIL
 from equidag.output.routes import Pair
@@ -94,7 +94,7 @@ def difference_summary(analysis: Analysis, methods: Sequence[Method]) -> str:
 
 
 def graph_caption(analysis: Analysis, methods: Sequence[Method], view: View = View()) -> str:  # noqa: B008
-    titles = [method_title(analysis, method) for method in methods]
+    titles = [in_sentence(method_title(analysis, method)) for method in methods]
     if len(titles) == 2:
         parts = [f"Graphs from (A) {titles[0]} and (B) {titles[1]}.", difference_summary(analysis, methods)]
     else:
@@ -135,7 +135,7 @@ def effect_comparison(analysis: Analysis, methods: Sequence[Method]) -> str:
         place = (
             f"on the {side}"
             if methods[0].kind == methods[1].kind
-            else f"under {analysis.method_name(method)}"
+            else f"under {in_sentence(analysis.method_name(method))}"
         )
         values.append(value if rows["identified"].all() else "not identified")
         parts.append(f"{values[-1]} {place}")

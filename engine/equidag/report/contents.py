@@ -16,7 +16,7 @@ from equidag.answer.mediation import mediation_of
 from equidag.answer.rows import estimator_of, has_answer
 from equidag.answer.sensitivity import e_value_sentence
 from equidag.answer.sets import ValidSets
-from equidag.answer.summary import headline, method_title
+from equidag.answer.summary import headline, in_sentence, method_title
 from equidag.answer.tables import level_table, shown_rows
 from equidag.answer.units import units_of
 from equidag.data.describe import TABLE_ONE_NOTE, table_one
@@ -117,6 +117,7 @@ def _sample(analysis: Analysis) -> Iterator[Part]:
     except InputError:  # an exposure with too many levels for a column each
         table, by = table_one(analysis.data, study.preparation), None
     grouped = f", by {analysis.labels[by]}" if by in analysis.labels else ""
+    grouped += ", without the survey weights" * bool(study.design.weights)
     yield Table("table_1", f"Characteristics of the sample{grouped}. {TABLE_ONE_NOTE}", table)
     if chart := missing_chart(analysis):
         yield Figure.of("missing_values", chart)
@@ -131,7 +132,7 @@ def _graphs(analysis: Analysis) -> Iterator[Part]:
         found = analysis.found(method)
         notes = [in_labels(note, analysis.labels) for note in found.notes]
         if notes := [*notes, *(accident.text(analysis.labels) for accident in accidents(found))]:
-            yield f"Cautions for {method_title(analysis, method)}:"
+            yield f"Cautions for {in_sentence(method_title(analysis, method))}:"
             yield notes
 
 
@@ -141,7 +142,7 @@ def _roles(analysis: Analysis) -> Iterator[Part]:
     yield [f"{heading}: {text}" for heading, text in advice.sentences().items() if text]
     if disputes := advice.disputes():
         yield disputes
-    caption = f"The role of each covariate under {method_title(analysis, main)}."
+    caption = f"The role of each covariate under {in_sentence(method_title(analysis, main))}."
     if not advice.is_given:
         caption += " Only a role that follows from the background knowledge is more than a suggestion."
     if advice.covariates:
@@ -166,17 +167,17 @@ def _effects(analysis: Analysis) -> Iterator[Part]:
         )
     yield Table("effects", caption, shown_rows(analysis, ends), readable(table, analysis))
     if len(estimator_of(analysis).levels) > 2:
-        title = method_title(analysis, study.main)
+        title = in_sentence(method_title(analysis, study.main))
         caption = (
             f"The {units.measure} for each level of {analysis.labels[str(study.exposure)]}, under {title}."
         )
         yield Table("levels", caption, level_table(analysis, study.main))
     if study.design.own_set is not None:
-        own = [name for name in study.design.own_set if name in analysis.labels]
+        own = [name for name in study.design.own_set if name in estimator_of(analysis).covariates]
         yield f"Your set: {ValidSets(advice_for(analysis, study.main)).verdict(own).text}"
     if sentence := e_value_sentence(analysis, study.main):
         yield sentence
-    if study.design.mediator in analysis.labels:
+    if study.design.mediator in estimator_of(analysis).covariates:
         mediation = mediation_of(analysis, study.main)
         yield " ".join(mediation.sentences)
         if mediation.chart:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from equidag.analysis import Analysis
 from equidag.answer.rows import effect_rows
-from equidag.answer.summary import method_title
+from equidag.answer.summary import in_sentence, method_title
 from equidag.answer.units import units_of
 from equidag.errors import InputError
 from equidag.graph.graph import ARROW, CIRCLE
@@ -60,9 +60,10 @@ def arrows(analysis: Analysis) -> Iterator[Part]:
             if (basis == "given") == (method.kind in ("drawn", "truth"))
         }
         rows = [(basis, len(edges), "; ".join(edges)) for basis, edges in texts.items()]
+        title = in_sentence(method_title(analysis, method))
         yield Table(
             name,
-            f"Which arrows were assumed, found or disputed under {method_title(analysis, method)}.",
+            f"Which arrows were assumed, found or disputed under {title}.",
             pd.DataFrame(rows, columns=["Basis", "Count", "Edges"]),
             pd.DataFrame(
                 [(edge, basis) for basis in texts for edge in texts[basis]], columns=["Edge", "Basis"]
