@@ -320,3 +320,12 @@ def test_a_correlation_matrix_gives_effects_in_standard_deviations():
     for matrix, contrast in ((table.corr(), "per 1 SD of X"), (table.cov(), "per 1 unit of X")):
         analysis = Analysis(own(table).study, ed.Covariance(matrix, len(table), list(table)))
         assert units_of(analysis).contrast == contrast
+
+
+def test_resamples_vary_as_much_as_the_imputations_make_the_estimate():
+    table = tangled(n=600)
+    table["Y"] = table["Y"].mask(table.index % 4 > 0)
+    fits = rows.estimator_of(own(table, settings=Settings(missing="impute")))
+    draws = np.random.default_rng(0).integers(600, size=(300, 600))
+    spread = np.std([fits.points(["ABC"], drawn) for drawn in draws])
+    assert spread == pytest.approx(fits.table(["ABC"])["se"][0], rel=0.2)

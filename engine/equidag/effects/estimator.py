@@ -107,9 +107,11 @@ class Estimator:
 
     def points(self, sets: Sequence[Sequence[str]], rows: np.ndarray | None = None) -> np.ndarray:
         """The estimates alone, NaN where a model fails. `rows` are positions in the table, and may repeat."""
-        fits = (
-            self.fits(sets) if rows is None else self._fit([each.take(rows) for each in self.samples], sets)
-        )
+        if rows is None:
+            fits = self.fits(sets)
+        else:
+            # Each resample draws one imputation. Their mean would hide how much the imputations differ.
+            fits = self._fit([self.samples[rows.sum() % len(self.samples)].take(rows)], sets)
         values = np.array([fit.value[self.contrast, self.scales.index(self.scale)] for fit in fits])
         return np.exp(values) if self.is_ratio else values
 
