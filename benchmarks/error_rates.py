@@ -41,11 +41,11 @@ def main() -> None:
     rows = []
     ways: dict[Missing | None, int] = {
         None: 2000,
-        "em": 2000,
-        "complete": 1000,
-        "testwise": 1000,
-        "pairwise": 1000,
-        "impute": 300,
+        "em": 1000,
+        "complete": 500,
+        "testwise": 500,
+        "pairwise": 500,
+        "impute": 200,
     }
     for missing, trials in ways.items():
         for levels in (0, 4, 20) if missing in (None, "em") else (0, 4):

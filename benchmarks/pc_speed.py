@@ -1,5 +1,7 @@
 """PC and the sweep against andrey-core, in CPU time and in the same run."""
 
+import statistics
+import timeit
 from functools import partial
 
 import andrey
@@ -53,13 +55,14 @@ def main() -> None:
     }
     rows = []
     for name, grid in grids.items():
-        ours = cpu_seconds(partial(ed.sweep, table, **grid))
+        work = partial(ed.sweep, table, **grid)
+        cpu, wall = cpu_seconds(work), statistics.median(timeit.repeat(work, number=1, repeat=15))
         rows.append(
             {
-                "100-step sweep, 20 × 1,000": name,
+                "100 steps, 20 × 1,000": name,
                 "100 peer runs, s": theirs,
-                "sweep, s": ours,
-                "ratio": theirs / ours,
+                "sweep, wall": f"{wall:.3f} s, {theirs / wall:.0f}×",
+                "sweep, CPU": f"{cpu:.3f} s, {theirs / cpu:.0f}×",
             }
         )
     print_table(rows)

@@ -67,6 +67,10 @@ def parallel_map(
     return dask_map(client, run_task, function, items)
 
 
+def on_cluster() -> bool:
+    return _client.get() is not None
+
+
 def run_task(function: Callable[[Item], Result], item: Item) -> Result:
     """Maps inside a task run in turn, since the cores are already taken."""
     token = _inside_task.set(True)

@@ -11,6 +11,7 @@ NON_COLLIDER, COLLIDER, AMBIGUOUS = 0, 1, 2
 NO_REASON, BY_KNOWLEDGE, BY_COLLIDER, BY_R1, BY_R2, BY_R3, BY_R4, BOTH_WAYS, ON_CYCLE = range(9)
 
 kernel = njit(cache=True, nogil=True)
+brief = njit(cache=True)  # too short to be worth handing over the GIL
 inlined = njit(inline="always")
 
 
@@ -21,7 +22,7 @@ class Triples(NamedTuple):
     edges: np.ndarray  # (triples, 2) the edges a − b and c − b
 
 
-@kernel
+@brief
 def adjacency(size: int, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Node i's sorted neighbours, and the edges to them, are at start[i]:start[i + 1]."""
     start = np.zeros(size + 2, np.int64)
@@ -56,7 +57,7 @@ def _way(a: int, b: int) -> int:
     return FORWARD if a < b else BACKWARD
 
 
-@kernel
+@brief
 def unshielded_triples(size: int, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     start, neighbour, edge = adjacency(size, pairs)
     room = 0
@@ -102,7 +103,7 @@ def left_over(
     return left
 
 
-@kernel
+@brief
 def on_cycle(size: int, pairs: np.ndarray, direction: np.ndarray) -> np.ndarray:
     """A mask of the arrows whose two ends are in one strongly connected component (Kosaraju)."""
     start, neighbour, edge = adjacency(size, pairs)

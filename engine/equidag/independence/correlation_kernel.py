@@ -267,6 +267,20 @@ def walk(
 
             # Move to the next member at this depth, or back up when none leaves room for a full choice.
             slot = path[depth] + 1
+            # Most sets are last members that separate nothing. Those are screened without taking the step.
+            while depth + 1 == most and slot < pool and kept_rows == 1 and not (hopeless or given_columns[0]):
+                inverse, shared = 1 / variance[depth, slot], residual[depth, x, slot]
+                vx, was_live, live[slot] = variance[depth, x] - shared * shared * inverse, live[slot], 0
+                bar, hits = screens[conditioned + 1] * vx, 0
+                for j in range(span):
+                    through = residual[depth, slot, j] * inverse
+                    c = residual[depth, x, j] - shared * through
+                    vy = variance[depth, j] - residual[depth, slot, j] * through
+                    hits += live[j] & ~((c * c > bar * vy) & (vy > SINGULAR))
+                live[slot] = was_live
+                if hits or not (variance[depth, slot] > SINGULAR and vx > SINGULAR):
+                    break
+                tests, slot = tests + targets - was_live, slot + 1
             arrived = not hopeless and depth < most and slot < pool - max(smallest - depth - 1, 0)
             if arrived:
                 path[depth] = path[depth + 1] = slot

@@ -1,18 +1,25 @@
 """Measures of resampled rows. Partial correlation encodes the table once, and skips the checks."""
 
-from typing import Any
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
+from equidag import progress
 from equidag.data.encode import encode
 from equidag.errors import InputError
 from equidag.independence.correlation import PartialCorrelation
 from equidag.independence.measure import Measure
 from equidag.independence.missing import moments_of
+from equidag.parallel import on_cluster, parallel_map
 from equidag.search.discover import measure_for
 
+Result = TypeVar("Result")
+
 RUNS_PER_TASK = 10
+QUICK = 0.005  # seconds for one run
 
 
 class Resampler:
@@ -40,8 +47,18 @@ class Resampler:
         return PartialCorrelation(moments, self.names, self.baseline)
 
 
-def tasks(runs: int) -> list[range]:
-    """Runs in small groups. Each run's seed is (seed, run), so the grouping does not affect results."""
+def map_runs(function: Callable[[range], list[Result]], runs: int, text: str) -> list[Result]:
+    """Every run's result. Each run's seed is (seed, run), so it does not matter how they are grouped."""
     if runs < 1:
         raise InputError(f"The number of runs is {runs}. Choose at least 1.")
-    return [range(first, min(first + RUNS_PER_TASK, runs)) for first in range(0, runs, RUNS_PER_TASK)]
+    results: list[Result] = []
+    done, began = 0, time.thread_time()
+    # Quick runs are mostly Python, which a second thread only slows down. The first may load the kernels.
+    while done < runs and not on_cluster() and (done < 2 or time.thread_time() - began < QUICK * (done + 1)):
+        progress.report(done / runs, text)
+        with progress.stage(0, 0):
+            results += function(range(done, done := done + 1))
+        began = time.thread_time() if done == 1 else began
+    tasks = [range(first, min(first + RUNS_PER_TASK, runs)) for first in range(done, runs, RUNS_PER_TASK)]
+    with progress.stage(done / runs, 1):
+        return results + [result for part in parallel_map(function, tasks, text) for result in part]

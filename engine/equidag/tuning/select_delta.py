@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 
 from equidag.errors import InputError
-from equidag.parallel import parallel_map
 from equidag.search.discover import NO_KNOWLEDGE, measure_for
 from equidag.search.pc import pc_skeleton
-from equidag.tuning.resample import Resampler, tasks
+from equidag.tuning.resample import Resampler, map_runs
 
 GRID = tuple(np.linspace(1.5, 2.5, 10).tolist())
 FRACTION, NESTED = 0.9, 0.9
@@ -40,8 +39,9 @@ def select_delta(
         raise InputError("Give at least two values of C to choose from.")
     options |= {"seed": seed}
     resampler = Resampler(table, options)
-    parts = parallel_map(partial(_nesting, resampler, cs, seed), tasks(subsamples), "Choosing δ")
-    nested, edges = np.concatenate(parts).mean(axis=0)
+    nested, edges = np.mean(
+        map_runs(partial(_nesting, resampler, cs, seed), subsamples, "Choosing δ"), axis=0
+    )
     measure = measure_for(table, options)
     deltas = [measure.equivalence_rule(c, options.get("alpha", 0.05)).delta for c in cs]
     chosen = next((i for i, share in enumerate(nested) if share <= NESTED), len(cs) - 1)
@@ -49,7 +49,7 @@ def select_delta(
     return DeltaChoice(cs[chosen], deltas[chosen], curve, subsamples)
 
 
-def _nesting(resampler: Resampler, cs: Sequence[float], seed: int, runs: range) -> np.ndarray:
+def _nesting(resampler: Resampler, cs: Sequence[float], seed: int, runs: range) -> list[list[list[float]]]:
     """For each subsample and C: whether the next skeleton lies inside this one, and this one's size."""
     options, size, results = resampler.options, len(resampler.table), []
     for run in runs:
@@ -66,4 +66,4 @@ def _nesting(resampler: Resampler, cs: Sequence[float], seed: int, runs: range) 
         results.append(
             [[*(after <= this for this, after in pairwise(skeletons)), np.nan], [*map(len, skeletons)]]
         )
-    return np.array(results)
+    return results

@@ -14,9 +14,8 @@ from equidag.effects.ida import parent_sets
 from equidag.effects.roles import role_sets
 from equidag.errors import InputError
 from equidag.graph.graph import ARROW, members
-from equidag.parallel import parallel_map
 from equidag.search.discover import discover
-from equidag.tuning.resample import Resampler, tasks
+from equidag.tuning.resample import Resampler, map_runs
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +54,7 @@ def stability(
     if estimator is None and exposure is not None and outcome is not None:
         estimator = Estimator(resampler.table, exposure, outcome, names)
     units = None if clusters is None else list(pd.Series(clusters).groupby(clusters).indices.values())
-    parts = parallel_map(partial(_runs, resampler, estimator, units, seed), tasks(runs), "Resampling")
-    if not (done := [run for part in parts for run in part]):
+    if not (done := map_runs(partial(_runs, resampler, estimator, units, seed), runs, "Resampling")):
         raise InputError(
             "No resample could be analysed. Merge rare categories, or leave out sparse variables."
         )
