@@ -24,6 +24,7 @@ from equidag.job import Job
 COOKIE = "equidag_browser"
 KEEP_SECONDS = float(os.environ.get("EQUIDAG_KEEP_SECONDS", 600))
 RECONNECT_SECONDS = 30
+PRELOAD_SECONDS = 5  # after the start, so as not to delay the first graph
 
 # The browser itself then refuses any outside request, and any other site that would frame the app.
 CONTENT_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
@@ -107,6 +108,12 @@ def _compile() -> None:
     import_module("pyvis.network")  # slow to import, and needed for the first graph
 
 
+def _preload() -> None:
+    """What the first chart and the first logistic model would otherwise wait for."""
+    import_module("plotly.subplots").make_subplots().add_scatter().add_heatmap().to_json()
+    import_module("statsmodels.genmod.generalized_linear_model")
+
+
 compiling = Job(_compile)
 
 
@@ -114,6 +121,7 @@ compiling = Job(_compile)
 async def start_up(_app: object) -> AsyncIterator[None]:
     MultiPartParser.spool_max_size = 2**40  # or a large upload passes through a temporary file
     compiling.start()
+    asyncio.get_running_loop().call_later(PRELOAD_SECONDS, Job(_preload).start)
     try:
         yield
     finally:
