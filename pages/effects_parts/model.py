@@ -10,6 +10,7 @@ import streamlit as st
 
 from equidag.analysis import Analysis
 from equidag.answer import estimator_of
+from equidag.data.columns import holds_numbers
 from equidag.errors import InputError
 from pages.common import state
 from pages.common.text import md
@@ -61,6 +62,12 @@ def _set_checked(field: str, value: Any) -> None:
     preparation = current.study.preparation
     if field not in ("model", "group"):  # such a column describes the study, and is no node of the graph
         preparation = preparation.switched_off([value])
+    outcome = str(current.study.outcome)
+    if (field, value) == ("model", "count") and holds_numbers(current.data[outcome]):  # type: ignore[index]
+        # A count with few values starts as a category.
+        preparation = preparation.edited(
+            replace(preparation.settings[outcome], kind="continuous", transform="none")
+        )
     if value is not None:
         estimator_of(current.with_study(replace(current.study, design=design, preparation=preparation)))
     if design.model == "survival":

@@ -329,3 +329,12 @@ def test_resamples_vary_as_much_as_the_imputations_make_the_estimate():
     draws = np.random.default_rng(0).integers(600, size=(300, 600))
     spread = np.std([fits.points(["ABC"], drawn) for drawn in draws])
     assert spread == pytest.approx(fits.table(["ABC"])["se"][0], rel=0.2)
+
+
+def test_the_ranks_of_an_ordered_outcome_are_not_taken_for_its_values():
+    table = tangled()
+    table["Y"] = np.array([1, 2, 10])[np.digitize(table["Y"], [-1, 1])]
+    ordered = Variable("Y", kind="ordered", unit="visits")
+    assert units_of(own(table, ordered)).suffix == " levels"
+    with pytest.raises(ed.InputError, match="mark it as continuous"):
+        effect_rows(own(table, ordered, design=Design("count")), PC)

@@ -161,10 +161,10 @@ def units_of(analysis: Analysis, scale: str | None = None) -> Units:
         )
     is_linear = fits.model == "linear"
     if is_linear:
-        measure, unit = (
-            f"difference in {outcome.shown}",
-            "" if outcome.transform == "log" else outcome.shown_unit,
-        )
+        measure = f"difference in {outcome.shown}"
+        unit = "" if outcome.transform == "log" else outcome.shown_unit
+        if analysis.prepared.kinds.get(outcome.name) == "ordered":  # it enters by its ranks
+            unit = "levels"
     else:
         event = named.get(outcome.name, ("", ""))[-1] if fits.model != "count" else ""
         event = f" = {event}" if event.lower() not in ("", "1", "yes", "true") else ""

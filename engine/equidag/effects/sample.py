@@ -199,10 +199,12 @@ def _outcome(column: pd.Series, model: Model) -> np.ndarray:
             )
         if count == 2:
             return _indicators(column, levels_of(column)[1:])[:, 0]
+    if model == "count" and isinstance(column.dtype, pd.CategoricalDtype):  # its ranks are not its values
+        raise InputError(f"The outcome “{name}” is a category. For a count, mark it as continuous.")
     if count > 2 and _is_unordered(column):
         raise InputError(
             f"The outcome “{name}” has {count:,} unordered categories, so there is no single effect on it. "
-            "Mark it as ordered on the Data page, or use an outcome with two levels."
+            "Mark it as ordered on the Data page, or as continuous if it is a count or a score."
         )
     values = encode(column.to_frame()).values[:, 0]
     if model == "count" and (values < 0).any():
