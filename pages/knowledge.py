@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import combinations
 from typing import Any
 
@@ -14,6 +13,7 @@ from equidag.graph.graph import ARROW, TAIL, Graph
 from equidag.knowledge import Knowledge
 from pages.common import state
 from pages.common.graph_view import show_graph
+from pages.common.question_boxes import choose_question
 from pages.common.text import in_labels, md
 from pages.common.tier_board import show_board
 
@@ -59,21 +59,6 @@ def summary(analysis: Analysis) -> str:
             "data can then tell a confounder from a mediator, and that is weak evidence."
         )
     return text
-
-
-def show_question(analysis: Analysis) -> None:
-    labels = analysis.labels
-    roles = {"exposure": "Exposure (the possible cause)", "outcome": "Outcome (what it may affect)"}
-    for column, (role, title) in zip(st.columns(2), roles.items(), strict=True):
-        chosen = getattr(analysis.study, role)
-        column.selectbox(
-            title,
-            labels,
-            index=None,
-            format_func=labels.__getitem__,
-            placeholder="Choose a variable",
-            **state.bind(role, chosen if chosen in labels else None, partial(choose, role)),
-        )
 
 
 def choose(role: str, name: str | None) -> None:
@@ -184,7 +169,7 @@ st.title("Knowledge", anchor=False)
 analysis = state.need_data()
 with st.container(), state.refusals():
     st.markdown(summary(analysis))
-show_question(analysis)
+choose_question(analysis.labels, (analysis.study.exposure, analysis.study.outcome), choose)
 show_tiers(analysis)
 left, right = st.columns([5, 3], gap="large")
 with right:

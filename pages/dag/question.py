@@ -11,6 +11,7 @@ from equidag.answer.advice import Advice
 from equidag.answer.sets import ValidSets
 from equidag.study import Drawing, Method
 from pages.common import jobs, state
+from pages.common.question_boxes import choose_question
 from pages.common.roles_view import show_roles
 from pages.common.sets_view import show_own_set, show_sets
 from pages.dag.editor import labels_of, tiers_of
@@ -31,16 +32,7 @@ def show_question(analysis: Analysis, drawing: Drawing) -> str | None:
     """With no data, returns the answer in a sentence for the page to lead with."""
     labels, study = labels_of(analysis, drawing), analysis.study
     exposure, outcome = question = question_of(analysis, drawing)
-    roles = {"exposure": "Exposure (the possible cause)", "outcome": "Outcome (what it may affect)"}
-    for column, (role, title), chosen in zip(st.columns(2), roles.items(), question, strict=True):
-        column.selectbox(
-            title,
-            labels,
-            index=None,
-            format_func=labels.__getitem__,
-            placeholder="Choose a variable",
-            **state.bind(f"dag-{role}", chosen, partial(_choose, role)),
-        )
+    choose_question(labels, question, _choose, "dag-")
     if exposure is None or outcome is None:
         st.caption("Choose two different variables to see each other one's role, and the sets to adjust for.")
         return None
