@@ -96,7 +96,8 @@ def sweep_chart(
 
 def common_axis_chart(analysis: Analysis, methods: Sequence[Method], marks: Sequence[Method] = ()) -> Chart:
     """The effect and the number of edges along the sweeps of PC and e-PC."""
-    sweeps, every = [], []
+    sweeps = []
+    every: list[Method] = []
     for method in {method.kind: method for method in methods}.values():
         steps = dense_first(analysis, method)
         table = _step_table(analysis, steps, effects=True)
