@@ -112,6 +112,16 @@ class PartialCorrelation(FisherScale):
         rows = moments.rows_with(nodes)
         return self._estimate(moments.correlation[None], moments.start, nodes, rows, moments.adjusted)[0]
 
+    def separates(self, rule: Rule, x: int, y: int, found: Association) -> bool:
+        """EM also learns from rows that lack the conditioning set, so its statistic holds less noise than the
+        test's n implies. With many degrees of freedom that would pass for equivalence, so the most that can
+        be lacking is put back.
+        """
+        if rule.is_equivalence and found.df > 1:
+            noise = found.df * (1 - found.n / self.moments.rows_with([x, y]))
+            found = found._replace(t=math.sqrt(found.score**2 + noise) * found.s)
+        return super().separates(rule, x, y, found)
+
     def candidate_pairs(self, rule: Rule) -> np.ndarray:
         if self._kinds != (1,) or (free := self.moments.complete - self.moments.adjusted - 3) < 1:
             return super().candidate_pairs(rule)

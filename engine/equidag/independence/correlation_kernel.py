@@ -254,7 +254,13 @@ def walk(
                         if np.isnan(z) or free + 2 <= wx + wy:
                             untestable += 1
                             continue
-                        if z > _limit(limits, wx * wy, np.sqrt(free)):
+                        rows = pair_rows = free + adjusted + conditioned + 3
+                        if needed > 0:  # see PartialCorrelation.separates
+                            pair_rows = complete
+                            for w in range(words):
+                                pair_rows += _ones(observed[asked[q], w] & observed[node[slot], w])
+                        noise = wx * wy * (1 - rows / pair_rows)
+                        if np.sqrt(z * z + noise) > _limit(limits, wx * wy, np.sqrt(free)):
                             continue
                     if voting:
                         separating[e] += 1

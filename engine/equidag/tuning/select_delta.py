@@ -49,7 +49,7 @@ def select_delta(
     return DeltaChoice(cs[chosen], deltas[chosen], curve, subsamples)
 
 
-def _nesting(resampler: Resampler, cs: Sequence[float], seed: int, runs: range) -> list[list[list[float]]]:
+def _nesting(resampler: Resampler, cs: Sequence[float], seed: int, runs: range) -> list[np.ndarray]:
     """For each subsample and C: whether the next skeleton lies inside this one, and this one's size."""
     options, size, results = resampler.options, len(resampler.table), []
     for run in runs:
@@ -63,7 +63,6 @@ def _nesting(resampler: Resampler, cs: Sequence[float], seed: int, runs: range) 
                 measure, rule, options.get("knowledge") or NO_KNOWLEDGE, options.get("max_depth")
             )
             skeletons.append(set((found.edges @ [found.size, 1]).tolist()))
-        results.append(
-            [[*(after <= this for this, after in pairwise(skeletons)), np.nan], [*map(len, skeletons)]]
-        )
+        nested = [after <= this for this, after in pairwise(skeletons)]
+        results.append(np.array([[*nested, np.nan], [*map(len, skeletons)]]))
     return results
