@@ -82,7 +82,7 @@ def first_screen(data: pd.DataFrame, study: Study) -> None:
 
 
 def table_one(trials: int) -> None:
-    """Int-MSE is the squared distance from the true effect of X5 on X10 to the range of estimates."""
+    """As in the paper, Int-MSE is measured from the estimate that adjusts for the true parents."""
     rows = []
     for n in (500, 5000):
         ranges: dict[str, list[RangeScores]] = {}
@@ -94,11 +94,10 @@ def table_one(trials: int) -> None:
                 "e-PC, C = 1.68": ed.discover(table, delta=1.68 / n**0.5, knowledge=TIERS),
                 "Knowledge alone": knowledge_graph(TIERS, model.names, "X5"),
             }
+            (oracle,) = ed.possible_effects(model.dag, table, "X5", "X10")["estimate"]
             for name, found in graphs.items():
                 estimates = ed.possible_effects(found, table, "X5", "X10")["estimate"]
-                ranges.setdefault(name, []).append(
-                    score_range(estimates.dropna(), model.total_effect("X5", "X10"))
-                )
+                ranges.setdefault(name, []).append(score_range(estimates.dropna(), oracle))
         for name, each in ranges.items():
             errors, widths = np.array(each).T
             rows.append(

@@ -29,13 +29,14 @@ DESIGNS: dict[str, tuple[float, ed.Knowledge, Noise]] = {
 PAPER_C = 1.68
 
 
-def miss_and_width(found: ed.Discovery, covariance: np.ndarray, truth: float) -> tuple[float, float]:
-    estimates = []
-    for parents in parent_sets(found, "X5"):
-        at = [found.graph.node(name) for name in ("X5", *parents)]
-        slopes = np.linalg.solve(covariance[np.ix_(at, at)], covariance[at, found.graph.node("X10")])
-        estimates.append(0.0 if "X10" in parents else slopes[0])
-    return score_range(estimates, truth)[:2]
+def miss_and_width(found: ed.Discovery, covariance: np.ndarray, dag: ed.Graph) -> tuple[float, float]:
+    def estimate(parents: tuple[str, ...]) -> float:
+        at = [dag.node(name) for name in ("X5", *parents)]
+        slopes = np.linalg.solve(covariance[np.ix_(at, at)], covariance[at, dag.node("X10")])
+        return 0.0 if "X10" in parents else slopes[0]
+
+    (true_parents,) = parent_sets(dag, "X5")
+    return score_range(list(map(estimate, parent_sets(found, "X5"))), estimate(true_parents))[:2]
 
 
 def accuracy(design: str, n: int, trials: int, seed: int) -> dict[str, object]:
@@ -45,7 +46,7 @@ def accuracy(design: str, n: int, trials: int, seed: int) -> dict[str, object]:
         model = dense(10, degree, rng)
         table = model.sample(n, rng, noise)
         search = partial(ed.discover, ed.measure_of(table), knowledge=knowledge)
-        known = np.cov(table.to_numpy().T), model.total_effect("X5", "X10")
+        known = np.cov(table.to_numpy().T), model.dag
         scores.append([miss_and_width(found, *known) for found in (search(c=PAPER_C), search("order"))])
     (epc_error, epc_width), (error, width) = np.mean(scores, axis=0)
     misses = np.array(scores)[:, :, 0]

@@ -8,10 +8,13 @@ import distributed
 import numpy as np
 import pytest
 
+import equidag as ed
 from equidag import progress
+from equidag.cli import main
 from equidag.errors import Cancelled, InputError
 from equidag.parallel import cluster, parallel_map, thread_map
 from equidag.search.neighbourhoods import selections
+from equidag.simulate.generators import dense
 from equidag.simulate.scale_free import unit_erdos_renyi
 
 
@@ -49,6 +52,29 @@ def test_a_cluster_gives_the_same_selections_and_reports_progress(workers):
         assert os.getpid() not in parallel_map(lambda _: os.getpid(), range(4))
         assert set(thread_map(lambda _: os.getpid(), range(4))) == {os.getpid()}
         assert parallel_map(lambda item: item, [(len, "ab"), ["x"]]) == [(len, "ab"), ["x"]]
+
+
+def test_resamples_and_simulations_are_the_same_on_a_cluster(workers):
+    table = dense(6, 3, 0).sample(300, 0)
+
+    def results():
+        stable = ed.stability(table, "X2", "X6", runs=25, c=2)
+        trials = ed.run_simulation(ed.Simulation("dense", ns=(200,), methods=("pc", "epc"), trials=3))
+        return stable.edges, stable.roles, ed.select_delta(table, subsamples=25).curve, trials.recall
+
+    local = results()
+    with cluster(workers.scheduler_address):
+        assert all(theirs.equals(ours) for theirs, ours in zip(results(), local, strict=True))
+
+
+def test_the_command_line_takes_a_cluster(workers, tmp_path, capsys):
+    unit_erdos_renyi(300, 0.005, 0).sample(100, 0).to_csv(tmp_path / "genes.csv", index=False)
+    command = ["discover", str(tmp_path / "genes.csv"), "--search", "penpc"]
+    assert main(command) == 0
+    local, done = capsys.readouterr().out, workers.scheduler.n_tasks
+    assert main([*command, "--cluster", workers.scheduler_address]) == 0
+    assert capsys.readouterr().out == local
+    assert workers.scheduler.n_tasks > done
 
 
 def test_shared_arguments_are_sent_once(workers):
