@@ -6,7 +6,7 @@ from equidag.independence.rule import DEFAULT_C
 from equidag.networks.examples import GENE_EXAMPLES
 from pages.common import state
 from pages.common.text import md
-from pages.genes import choices, compare, source, views
+from pages.networks_parts import choices, compare, source, views
 
 QUICK = 2500  # genes up to which the search starts unasked
 ALPHAS = (1e-6, 1e-5, 0.0001, 0.0005, 0.001, 0.005, 0.01, 0.05, 0.1, 0.2)

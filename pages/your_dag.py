@@ -6,10 +6,10 @@ from equidag.output.dag_check import check_headline
 from equidag.study import Drawing
 from pages.common import state
 from pages.common.text import md
-from pages.dag.check import show_check, show_unknown_names
-from pages.dag.editor import show_editor
-from pages.dag.question import question_of, show_comparison_links, show_question
-from pages.dag.start import show_exports, show_starts
+from pages.your_dag_parts.check import show_check, show_unknown_names
+from pages.your_dag_parts.editor import show_editor
+from pages.your_dag_parts.question import question_of, show_comparison_links, show_question
+from pages.your_dag_parts.start import show_exports, show_starts
 
 st.title("Your DAG", anchor=False)
 analysis = state.analysis()

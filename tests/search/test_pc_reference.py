@@ -1,9 +1,11 @@
 """PC and e-PC against pcalg and tpc."""
 
+from itertools import combinations
+
 import pytest
 
 import equidag as ed
-from equidag.graph.orientation import cpdag, unextendable
+from equidag.graph.orientation import cpdag
 from tests.shared import cases, graph_from
 
 
@@ -19,6 +21,24 @@ def knowledge_of(case):
             forbidden += [(cause, other), (other, cause)] * (not joined)
     tiers = [[name for name in names if tier[name] == number] for number in sorted(set(tier.values()))]
     return ed.Knowledge(tiers, required=required, forbidden=forbidden)
+
+
+def has_extension(graph):
+    """By Dor and Tarsi: nodes that can come last are taken away until none is left."""
+    arrows = {(a, b) for a, symbol, b in graph.edges() if symbol == "-->"}
+    joined, left = graph.skeleton(), set(graph.names)
+    free = {tuple(graph.names[node] for node in triple) for triple in graph.free_triples}
+
+    def can_be_last(b):
+        around = [a for a in graph.names if a in left and frozenset((a, b)) in joined]
+        return not any((b, a) in arrows for a in around) and all(
+            frozenset((a, c)) in joined or {(a, b), (c, b)} <= arrows or (a, b, c) in free
+            for a, c in combinations(around, 2)
+        )
+
+    while last := next(filter(can_be_last, left), None):
+        left.remove(last)
+    return not left
 
 
 def search(case, colliders):
@@ -41,7 +61,7 @@ def test_sample_cases(case, colliders):
     if expected["extendable"]:
         assert found.graph == graph_from(case["variables"], written)
         assert not found.graph.disputed.any()
-    assert not unextendable(found.graph).any()
+    assert has_extension(found.graph)
     assert {symbol for _, symbol, _ in found.graph.edges()} <= {"-->", "---"}
 
 

@@ -99,12 +99,3 @@ def cpdag(dag: Graph, known: np.ndarray | None = None) -> Graph:
     verdicts = np.where(_colliders(dag, triples), COLLIDER, NON_COLLIDER).astype(np.int8)
     given = np.zeros(len(dag.pairs), np.int8) if known is None else directions(dag) * known
     return orient(dag.names, dag.pairs, given, triples, verdicts).graph
-
-
-def unextendable(graph: Graph) -> np.ndarray:
-    """A mask of the nodes that stand in the way of any acyclic orientation; none, if there is one."""
-    triples = unshielded_triples(len(graph.names), graph.pairs)
-    free = {(min(a, c), b, max(a, c)) for a, b, c in graph.free_triples.tolist()}
-    is_free = np.array([tuple(triple) in free for triple in triples.nodes.tolist()], bool)
-    firm = ~is_free & ~_colliders(graph, triples)
-    return kernel.left_over(len(graph.names), graph.pairs, directions(graph), triples.nodes, firm)

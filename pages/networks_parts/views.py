@@ -22,7 +22,7 @@ from pages.common import state
 from pages.common.charts import show_chart, show_downloads
 from pages.common.graph_view import Clicks, show_graph
 from pages.common.text import md
-from pages.genes import choices
+from pages.networks_parts import choices
 
 
 @dataclass(frozen=True, eq=False)

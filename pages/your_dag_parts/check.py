@@ -14,7 +14,7 @@ from equidag.study import Drawing
 from pages.common import jobs, state
 from pages.common.charts import show_chart
 from pages.common.text import md
-from pages.dag.editor import change, labels_of
+from pages.your_dag_parts.editor import change, labels_of
 
 MOST_LISTED = 6
 

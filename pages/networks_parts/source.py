@@ -13,7 +13,7 @@ from equidag.networks.network import Network
 from equidag.networks.settings import NetworkSettings
 from pages.common import state
 from pages.common.text import md
-from pages.genes import choices
+from pages.networks_parts import choices
 
 
 def source_title() -> str | None:

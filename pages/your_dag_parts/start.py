@@ -16,7 +16,7 @@ from equidag.output.layout import in_pixels
 from equidag.study import Drawing, Method
 from pages.common import jobs, state
 from pages.common.text import md
-from pages.dag.editor import select, show_adder
+from pages.your_dag_parts.editor import select, show_adder
 
 EXAMPLE = """dag {
 Age -> {Smoking "Blood pressure" Stroke}

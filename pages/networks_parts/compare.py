@@ -14,8 +14,8 @@ from pages.common import state
 from pages.common.charts import show_chart
 from pages.common.graph_view import show_graph
 from pages.common.text import md
-from pages.genes import choices
-from pages.genes.views import Shown, choose_gene
+from pages.networks_parts import choices
+from pages.networks_parts.views import Shown, choose_gene
 
 QUICK_PC = 1000  # genes up to which PC-stable runs unasked
 MOST_DRAWN = 18

@@ -14,7 +14,7 @@ from pages.common import jobs, state
 from pages.common.question_boxes import choose_question
 from pages.common.roles_view import show_roles
 from pages.common.sets_view import show_own_set, show_sets
-from pages.dag.editor import labels_of, tiers_of
+from pages.your_dag_parts.editor import labels_of, tiers_of
 
 DRAWN = Method("drawn")
 VIEWS = ("Adjustment sets", "Each variable’s role", "Check a set of your own")
