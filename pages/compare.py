@@ -19,7 +19,7 @@ from equidag.output.sweep_chart import common_axis_chart
 from equidag.output.tables import csv_bytes
 from equidag.study import Method
 from pages.common import graph_findings, jobs, method_controls, state, sweep_view
-from pages.common.charts import show_chart, show_downloads
+from pages.common.charts import show_chart, show_clickable_rows, show_downloads
 from pages.common.text import md
 
 FIELDS: tuple[method_controls.Field, ...] = ("other", "main")
@@ -67,19 +67,8 @@ def show_differences(analysis: Analysis, methods: Sequence[Method]) -> None:
         for row, _ in st.session_state["differences"].selection.cells:
             sweep_view.select(*table[["a", "b"]].iloc[row])
 
-    st.dataframe(
-        table[list(titles)],
-        hide_index=True,
-        column_config={
-            column: st.column_config.Column(title, width=120 if column == "shift_text" else 190)
-            for column, title in titles.items()
-        },
-        row_height=66,  # from here on, text wraps
-        height=530 if len(table) > 7 else "auto",
-        key="differences",
-        on_select=pick,
-        selection_mode="single-cell",
-    )
+    columns = {column: (title, 120 if column == "shift_text" else 190) for column, title in titles.items()}
+    show_clickable_rows(table[list(titles)], columns, "differences", pick)
     show_downloads("differences", ["csv"], lambda _: csv_bytes(table))
 
 

@@ -1,8 +1,9 @@
 """Charts and tables on a page, each with its downloads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from equidag.output.chart import Chart
@@ -41,3 +42,24 @@ def show_downloads(name: str, formats: Sequence[str], make: Callable[[str], byte
                 key=f"download-{name}-{suffix}",
                 on_click="ignore",
             )
+
+
+def show_clickable_rows(
+    table: pd.DataFrame,
+    columns: Mapping[str, tuple[str, int | None]],
+    key: str,
+    on_select: Callable[[], None],
+) -> None:
+    """A table of wrapped text whose cells can be clicked. `columns` holds each one's title and width."""
+    st.dataframe(
+        table,
+        hide_index=True,
+        column_config={
+            name: st.column_config.Column(title, width=width) for name, (title, width) in columns.items()
+        },
+        row_height=66,  # from here on, text wraps
+        height=530 if len(table) > 7 else "auto",
+        key=key,
+        on_select=on_select,
+        selection_mode="single-cell",
+    )

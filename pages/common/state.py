@@ -103,7 +103,7 @@ def need_data() -> Analysis:
 
 def need_question() -> Analysis:
     current = need_data()
-    if not {current.study.exposure, current.study.outcome} <= current.labels.keys():
+    if not current.has_question:
         _point_to("knowledge", "This page needs a question. Choose an exposure and an outcome.")
     return current
 

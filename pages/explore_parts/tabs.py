@@ -14,7 +14,7 @@ from equidag.output.sweep_chart import change_points, sweep_chart
 from equidag.output.tables import csv_bytes
 from equidag.study import Method
 from pages.common import jobs, state
-from pages.common.charts import show_chart, show_downloads
+from pages.common.charts import show_chart, show_clickable_rows, show_downloads
 from pages.common.method_controls import set_method, set_setting
 from pages.common.sweep_view import Pane, question_key
 from pages.common.text import md
@@ -59,21 +59,13 @@ def show_changes(analysis: Analysis, pane: Pane) -> None:
         "turned": "Now marked",
     }
     shown = table[[column for column in titles if table[column].astype(bool).any()]]
-    st.dataframe(
-        shown.map(
-            lambda cell: textwrap.shorten(cell, 95, placeholder=" …") if isinstance(cell, str) else cell
-        ),
-        hide_index=True,
-        column_config={
-            column: st.column_config.Column(title, width=None if column in ("threshold", "edges") else 250)
-            for column, title in titles.items()
-        },
-        row_height=66,  # from here on, text wraps
-        height=520 if len(table) > 7 else "auto",
-        key="change-points",
-        on_select=go,
-        selection_mode="single-cell",
+    shown = shown.map(
+        lambda cell: textwrap.shorten(cell, 95, placeholder=" …") if isinstance(cell, str) else cell
     )
+    columns = {
+        column: (title, None if column in ("threshold", "edges") else 250) for column, title in titles.items()
+    }
+    show_clickable_rows(shown, columns, "change-points", go)
     show_downloads("changes", ["csv"], lambda _: csv_bytes(table.drop(columns="step")))
 
 

@@ -5,7 +5,7 @@ from numba import njit
 
 from equidag import progress
 from equidag.independence.moments import scatter
-from equidag.parallel import CORES, parallel_map
+from equidag.parallel import thread_map
 
 TOLERANCE = 0.002  # of a correlation's standard error
 MOST_ROUNDS = 200
@@ -46,7 +46,7 @@ def em_moments(values: np.ndarray, incomplete: np.ndarray) -> tuple[np.ndarray, 
             ) -> np.ndarray:
                 return expected_products((values[piece] - centre) / scale, mean, precision)
 
-            parts = parallel_map(expected, pieces) if len(pieces) >= CORES else map(expected, pieces)
+            parts = thread_map(expected, pieces)
             sums = (fixed + sum(parts) * (len(gappy) / len(used))) / rows
             mean, before = sums[0, 1:].copy(), covariance
             covariance = sums[1:, 1:] - np.outer(mean, mean)
