@@ -33,7 +33,8 @@ def random_batch(rng, size, roles):
 @pytest.mark.parametrize("rule", [Rule(0.05), Rule(delta=0.2), Rule(delta=0.115)], ids=str)
 @pytest.mark.parametrize(("categories", "gaps"), [(0, 0), (3, 0), (0, 4), (3, 4)])
 @pytest.mark.parametrize("seed", range(3))
-def test_kernel_equals_one_test_at_a_time(seed, categories, gaps, rule):
+def test_kernel_equals_one_test_at_a_time(monkeypatch, seed, categories, gaps, rule):
+    monkeypatch.setattr("equidag.independence.presence.FEW_ROWS", 1000 * (seed == 0))
     rng, measure = (
         np.random.default_rng(seed),
         ed.measure_of(mixed_table(seed, categories, gaps), ["X1"] * (seed % 2)),
@@ -103,4 +104,4 @@ def test_a_long_table_read_in_pieces_gives_the_same_moments(monkeypatch, gaps):
     monkeypatch.setattr("equidag.independence.moments.CHUNK_CELLS", 500)
     pieces = ed.measure_of(table).moments
     np.testing.assert_allclose(pieces.correlation, whole.correlation, atol=1e-12)
-    assert (pieces.n, pieces.observed.tolist()) == (whole.n, whole.observed.tolist())
+    assert (pieces.n, pieces.others.bits.tolist()) == (whole.n, whole.others.bits.tolist())

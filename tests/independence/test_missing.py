@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ import equidag as ed
 from benchmarks.error_rates import error_rates
 from equidag.independence.imputation import imputations
 from equidag.independence.missing_em import em_moments
+from equidag.independence.presence import presence_of
 from equidag.simulate.generators import dense
 from tests.shared import data_file, real
 
@@ -49,6 +52,19 @@ def test_each_test_counts_the_rows_that_have_its_variables():
     assert ed.measure_of(table, missing="testwise").association(0, 1, (2,)) == pytest.approx(
         rows.association(0, 1, (2,))
     )
+
+
+@pytest.mark.parametrize(("variables", "rows"), [(3, 70), (8, 20_000), (70, 3000)])
+def test_rows_are_counted_exactly_from_their_patterns(variables, rows):
+    rng = np.random.default_rng(rows)
+    observed = rng.random((variables, rows)) > rng.choice([0, 0.002, 0.05], (variables, 1))
+    presence = presence_of(observed)
+    for size in (1, 2, 3, variables):
+        chosen = rng.permutation(variables)[:size].tolist()
+        assert presence.rows_with(chosen) == observed[chosen].all(axis=0).sum()
+    overlaps = [(a & b).sum() for a, b in combinations(observed, 2)]
+    assert presence.median_overlap() == np.quantile(overlaps, 0.5, method="lower")
+    assert rows < 10_000 or presence.bits.shape[1] < rows / 640
 
 
 @pytest.mark.parametrize("missing", WAYS)

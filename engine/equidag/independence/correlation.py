@@ -92,13 +92,13 @@ class PartialCorrelation(FisherScale):
         self._sample = (
             moments.correlation,
             moments.start,
-            moments.observed,
+            *moments.others,
             moments.complete,
             moments.adjusted,
         )
         self._kinds = tuple(sorted(set((moments.start[1:] - moments.start[:-1]).tolist())))
         spare = moments.complete - moments.adjusted - 3  # the range of n − |S| − 3 over all tests follows
-        self._free = max(spare - len(moments.correlation), 1), max(spare + 64 * moments.observed.shape[1], 2)
+        self._free = max(spare - len(moments.correlation), 1), max(spare + moments.others.rows, 2)
 
     def cached(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Keeps work that does not depend on the threshold, such as PenPC's first step, along a sweep."""

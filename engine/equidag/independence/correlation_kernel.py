@@ -19,14 +19,22 @@ inlined = njit(inline="always", error_model="numpy")
 
 
 # Plain tuples, which numba dispatches on several times as fast as named ones.
-Sample = tuple[
-    np.ndarray, np.ndarray, np.ndarray, int, int
-]  # of Moments: correlation, start, observed, complete, adjusted
+Sample = tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, int, int, int]
+"""Of `Moments`: correlation, start, the three fields of others, complete and adjusted."""
 Limits = tuple[np.ndarray, np.ndarray, float, float]
 """`Rule.limit` on an even grid of √(n − |S| − 3), in which it is linear for df = 1.
 
 A row for each df in use, the row of each df, and the grid's first point and spacing.
 """
+
+
+# The members of one question lie in slots, each with its run of columns. One table holds all that is known of
+# them, since numba counts a reference for every array that a helper is given.
+ENTRY, NODE, FIRST = 0, 1, 2  # per slot: its entry of the batch, its node and its first column
+INSIDE, IS_TARGET = 3, 4  # it is in the conditioning set at present; it is tested whenever it is not
+COLUMN, SLOT_OF = 5, 6  # per column: its place in the correlation matrix, and its slot
+LIVE = 7  # it is the first column of a target that is not inside
+KEPT = 8  # a list of the columns whose rows a test reads, so that every step updates them
 
 
 @inlined
@@ -54,6 +62,14 @@ def _ones(word: np.uint64) -> int:
     word = (word & np.uint64(0x3333333333333333)) + ((word >> np.uint64(2)) & np.uint64(0x3333333333333333))
     word = (word + (word >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
     return np.int64((word * np.uint64(0x0101010101010101)) >> np.uint64(56))  # type: ignore[return-value]
+
+
+@inlined
+def _shared_rows(first: np.ndarray, i: int, second: np.ndarray, j: int, power: np.ndarray) -> int:
+    rows = 0
+    for w in range(len(power)):
+        rows += _ones(first[i, w] & second[j, w]) << power[w]
+    return rows
 
 
 @inlined
@@ -97,6 +113,155 @@ def _wilks(
     return min(ratio, 1.0)
 
 
+@inlined
+def _extent(start: np.ndarray, batch: tuple[np.ndarray, ...], questions: range) -> tuple[int, int]:
+    """The most columns in a question, padded, and in a node."""
+    asked, bounds, member, _ = batch
+    room, widest = 0, 1
+    for q in questions:
+        size = start[asked[q] + 1] - start[asked[q]]
+        widest = max(widest, size)
+        for e in range(bounds[q], bounds[q + 1]):
+            size += start[member[e] + 1] - start[member[e]]
+            widest = max(widest, start[member[e] + 1] - start[member[e]])
+        room = max(room, size)
+    return (room + 7) // 4 * 4, widest
+
+
+@inlined
+def _lay_out(
+    slots: np.ndarray, sample: Sample, batch: tuple[np.ndarray, ...], q: int, needed: float
+) -> tuple[int, int, int, int, int, int]:
+    """Fills the slots. Returns how many there are, x's, and the counts of the pool's, the targets, the kept
+    rows and the given columns. A target with fewer than `needed` rows to spare is none.
+    """
+    _, start, bits, power, _, complete, adjusted = sample
+    asked, bounds, member, role = batch
+    count = size = pool = own = targets = kept_rows = given = 0
+    for group in range(4):
+        for e in range(bounds[q] - 1, bounds[q + 1]):
+            kind = role[e] if e >= bounds[q] else 0
+            place = 2 if e < bounds[q] else 0 if kind & POOL else 1 if kind & TARGET else 3 if kind else 4
+            if place != group:
+                continue
+            v = asked[q] if group == 2 else member[e]
+            is_target = kind & (TARGET | GIVEN) == TARGET
+            if is_target and needed > 0:
+                is_target = complete - adjusted - 3 + _shared_rows(bits, asked[q], bits, v, power) >= needed
+            slots[ENTRY, count], slots[NODE, count], slots[FIRST, count] = e, v, size
+            slots[INSIDE, count], slots[IS_TARGET, count] = kind & GIVEN > 0, is_target
+            for c in range(start[v], start[v + 1]):
+                slots[COLUMN, size], slots[SLOT_OF, size] = c, count
+                slots[LIVE, size] = is_target and c == start[v]
+                if group == 2 or (group < 2 and start[v + 1] - start[v] > 1):
+                    slots[KEPT, kept_rows] = size
+                    kept_rows += 1
+                given += kind & GIVEN > 0
+                size += 1
+            pool, targets = pool + (group == 0), targets + is_target
+            own = count if group == 2 else own
+            count += 1
+    slots[FIRST, count] = size
+    return count, own, pool, targets, kept_rows, given
+
+
+@inlined
+def _load(
+    residual: np.ndarray,
+    variance: np.ndarray,
+    correlation: np.ndarray,
+    slots: np.ndarray,
+    size: int,
+    span: int,
+    own: int,
+    pool: int,
+    given: int,
+) -> None:
+    """Depth 0: the rows that will be read, conditioned on the members that are given from the start."""
+    for i in range(size):
+        column, slot = slots[COLUMN, i], slots[SLOT_OF, i]
+        variance[0, i] = correlation[column, column]
+        if given or slot == own or slot < pool or slots[FIRST, slot + 1] - slots[FIRST, slot] > 1:
+            for j in range(size):
+                residual[0, i, j] = correlation[column, slots[COLUMN, j]]
+            for j in range(size, span):
+                residual[0, i, j] = 0.0
+    for j in range(size, span):
+        variance[0, j], slots[LIVE, j] = 1.0, 0
+    if given:
+        for i in range(size):
+            if slots[INSIDE, slots[SLOT_OF, i]]:
+                _sweep(residual, size, i)
+        for i in range(size):
+            variance[0, i] = residual[0, i, i]
+
+
+@inlined
+def _unclear(
+    residual: np.ndarray, variance: np.ndarray, live: np.ndarray, depth: int, x: int, span: int, cut: float
+) -> int:
+    """How many targets are not plainly above the cut-off on r²."""
+    bar, hits = cut * variance[depth, x], 0
+    for j in range(span):
+        c, vy = residual[depth, x, j], variance[depth, j]
+        hits += live[j] & ~((c * c > bar * vy) & (vy > SINGULAR))
+    return hits
+
+
+@inlined
+def _unclear_after(
+    residual: np.ndarray,
+    variance: np.ndarray,
+    live: np.ndarray,
+    depth: int,
+    x: int,
+    span: int,
+    cut: float,
+    pivot: int,
+) -> int:
+    """The same once one more column is given, without taking that step."""
+    inverse, shared = 1 / variance[depth, pivot], residual[depth, x, pivot]
+    vx, was_live, live[pivot] = variance[depth, x] - shared * shared * inverse, live[pivot], 0
+    bar, hits = cut * vx, 0
+    for j in range(span):
+        through = residual[depth, pivot, j] * inverse
+        c = residual[depth, x, j] - shared * through
+        vy = variance[depth, j] - residual[depth, pivot, j] * through
+        hits += live[j] & ~((c * c > bar * vy) & (vy > SINGULAR))
+    live[pivot] = was_live
+    return hits + (not (variance[depth, pivot] > SINGULAR and vx > SINGULAR))
+
+
+@inlined
+def _step_down(
+    residual: np.ndarray,
+    variance: np.ndarray,
+    pivot_row: np.ndarray,
+    slots: np.ndarray,
+    depth: int,
+    slot: int,
+    span: int,
+    kept_rows: int,
+    later_rows: int,
+) -> None:
+    """Writes the next depth, with a member put in or taken out: the kept rows, and the next `later_rows`."""
+    source, later, sign = depth, slots[FIRST, slot + 1], 1 if slots[INSIDE, slot] else -1
+    for pivot in range(slots[FIRST, slot], later):
+        value = variance[source, pivot]
+        inverse = 1 / value if sign * value > SINGULAR else np.nan
+        for j in range(span):
+            pivot_row[j] = residual[source, pivot, j]
+            variance[depth + 1, j] = variance[source, j] - pivot_row[j] * pivot_row[j] * inverse
+        for r in range(kept_rows + later_rows):
+            i = slots[KEPT, r] if r < kept_rows else later + r - kept_rows
+            if r < kept_rows and later <= i < later + later_rows:
+                continue
+            factor = pivot_row[i] * inverse
+            for j in range(span):
+                residual[depth + 1, i, j] = residual[source, i, j] - factor * pivot_row[j]
+        source = depth + 1
+
+
 @kernel
 def walk(
     sample: Sample,
@@ -117,126 +282,67 @@ def walk(
     Fills `votes` if it has room, and otherwise `score` and `chosen`. Below n − |S| − 3 = `needed`, the rule
     drops nothing.
     """
-    correlation, start, observed, complete, adjusted = sample
-    asked, bounds, member, role = batch
+    correlation, start, bits, power, other_rows, complete, adjusted = sample
     separating, vote_start, holding = votes
-    voting, words = len(separating) > 0, observed.shape[1]
+    voting, words, questions = len(separating) > 0, len(power), range(first_question, end_question)
 
-    room, deepest, widest = 0, 0, 1
-    for q in range(first_question, end_question):
-        size = start[asked[q] + 1] - start[asked[q]]
-        widest = max(widest, size)
-        for e in range(bounds[q], bounds[q + 1]):
-            size += start[member[e] + 1] - start[member[e]]
-            widest = max(widest, start[member[e] + 1] - start[member[e]])
-        room, deepest = max(room, size), max(deepest, largest[q])
-    room = (room + 7) // 4 * 4
+    (room, widest), deepest = _extent(start, batch, questions), 0
+    for q in questions:
+        deepest = max(deepest, largest[q])
     residual, variance = np.empty((deepest + 1, room, room)), np.empty((deepest + 1, room))
-    pivot_row, work = np.empty(room), np.empty((2 * widest, 2 * widest))
-    screens, live = np.full(room, np.nan), np.empty(room, np.int64)
-    entry, node, first = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
-    column, slot_of, kept = np.empty(room, np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
+    pivot_row, work, screens = np.empty(room), np.empty((2 * widest, 2 * widest)), np.full(room, np.nan)
     path, given_columns = np.empty(deepest + 2, np.int64), np.empty(deepest + 1, np.int64)
-    inside, mask = np.empty(room, np.bool_), np.empty((deepest + 1, words), np.uint64)
-    is_target = np.empty(room, np.bool_)
+    mask, slots = np.empty((deepest + 1, words), np.uint64), np.empty((KEPT + 1, room), np.int64)
+    node, first, inside, live = slots[NODE], slots[FIRST], slots[INSIDE], slots[LIVE]
     tests = untestable = 0
 
-    for q in range(first_question, end_question):
-        # Lay the members out in slots, each with its run of columns.
-        slots = size = pool = own = targets = kept_rows = given_columns[0] = 0
-        for group in range(4):
-            for e in range(bounds[q] - 1, bounds[q + 1]):
-                kind = role[e] if e >= bounds[q] else 0
-                place = 2 if e < bounds[q] else 0 if kind & POOL else 1 if kind & TARGET else 3 if kind else 4
-                if place != group:
-                    continue
-                v = asked[q] if group == 2 else member[e]
-                entry[slots], node[slots], first[slots], inside[slots] = e, v, size, kind & GIVEN > 0
-                for c in range(start[v], start[v + 1]):
-                    column[size], slot_of[size] = c, slots
-                    live[size] = c == start[v] and kind & (TARGET | GIVEN) == TARGET
-                    if live[size] and smallest and needed > 0:
-                        free = complete - adjusted - 3
-                        for w in range(words):
-                            free += _ones(observed[asked[q], w] & observed[v, w])
-                        live[size] = free >= needed
-                    is_target[slots] = live[first[slots]]
-                    targets += live[size]
-                    given_columns[0] += inside[slots]
-                    if group == 2 or (group < 2 and start[v + 1] - start[v] > 1):
-                        kept[kept_rows] = size  # rows that a test reads, so every step updates them
-                        kept_rows += 1
-                    size += 1
-                pool += group == 0
-                own = slots if group == 2 else own
-                slots += 1
-        first[slots] = size
+    for q in questions:
+        count, own, pool, targets, kept_rows, given = _lay_out(
+            slots, sample, batch, q, needed * (smallest > 0)
+        )
         most = min(largest[q], pool)
         if not targets or most < smallest:
             continue
         x, wx = first[own], first[own + 1] - first[own]
-        span = (first[own + 1] + 3) // 4 * 4  # padded, so that the loops below have no scalar tail
-        for i in range(size):
-            variance[0, i] = correlation[column[i], column[i]]
-            wide = first[slot_of[i] + 1] - first[slot_of[i]] > 1
-            if given_columns[0] or wide or slot_of[i] == own or (most and slot_of[i] < pool):
-                for j in range(size):
-                    residual[0, i, j] = correlation[column[i], column[j]]
-                for j in range(size, span):
-                    residual[0, i, j] = 0.0
-        for j in range(size, span):
-            variance[0, j], live[j] = 1.0, 0
-        if given_columns[0]:
-            for i in range(size):
-                if inside[slot_of[i]]:
-                    _sweep(residual, size, i)
-            for i in range(size):
-                variance[0, i] = residual[0, i, i]
+        span = (first[own + 1] + 3) // 4 * 4  # padded, so that the loops over a row have no scalar tail
+        _load(residual, variance, correlation, slots, first[count], span, own, pool if most else 0, given)
 
-        depth, path[0], arrived = 0, -1, True
+        depth, path[0], given_columns[0], arrived = 0, -1, given, True
         while depth >= 0:
             conditioned = given_columns[depth]
             spare = at_most = complete - adjusted - conditioned - 3  # n − |S| − 3 on the complete rows
-            if arrived and words:
-                for w in range(words):
-                    mask[depth, w] = observed[asked[q], w]
-                if given_columns[0]:
-                    for s in range(slots):
-                        for w in range(words if inside[s] else 0):
-                            mask[depth, w] &= observed[node[s], w]
-                elif depth:
+            if arrived and words:  # the other rows that have x and the conditioning set
+                if depth and not given:
                     for w in range(words):
-                        mask[depth, w] = mask[depth - 1, w] & observed[node[path[depth - 1]], w]
-                for w in range(words):
-                    at_most += _ones(mask[depth, w])
+                        mask[depth, w] = mask[depth - 1, w] & bits[node[path[depth - 1]], w]
+                else:
+                    for w in range(words):
+                        mask[depth, w] = bits[node[own], w]
+                    for s in range(count):
+                        for w in range(words if inside[s] else 0):
+                            mask[depth, w] &= bits[node[s], w]
+                at_most += _shared_rows(mask, depth, mask, depth, power)
             # With too few rows to show equivalence here, no larger set can show it either.
-            hopeless = arrived and needed > 0 and at_most < needed and depth > 0 and not given_columns[0]
+            hopeless = arrived and needed > 0 and at_most < needed and depth > 0 and not given
             if arrived and depth >= smallest and not hopeless:
                 tests += targets
                 if np.isnan(screens[conditioned]):
-                    screens[conditioned] = _screen(limits, spare, spare + 64 * words)
-                vx = variance[depth, x]
+                    screens[conditioned] = _screen(limits, spare, spare + other_rows)
+                vx, cut = variance[depth, x], screens[conditioned]
                 # With gaps a marginal test is always looked at, so that pairs with no overlap are counted.
                 closer = kept_rows > 1 or not vx > SINGULAR or (words > 0 and conditioned == 0)
-                bar, hits = screens[conditioned] * vx, 0
-                for j in range(span):
-                    c, vy = residual[depth, x, j], variance[depth, j]
-                    hits += live[j] & ~((c * c > bar * vy) & (vy > SINGULAR))
-                for j in range(x if hits or closer else 0):
+                for j in range(x if closer or _unclear(residual, variance, live, depth, x, span, cut) else 0):
                     if not live[j]:
                         continue
-                    slot = slot_of[j]
-                    wy = first[slot + 1] - j
+                    slot = slots[SLOT_OF, j]
+                    e, wy = slots[ENTRY, slot], first[slot + 1] - j
                     c, vy = residual[depth, x, j], variance[depth, j]
                     single, regular = wx * wy == 1, vx > SINGULAR and vy > SINGULAR
-                    if single and regular and c * c > bar * vy and (conditioned or not words):
+                    if single and regular and c * c > cut * vx * vy and (conditioned or not words):
                         continue
-                    free = spare
-                    for w in range(words):
-                        free += _ones(mask[depth, w] & observed[node[slot], w])
+                    free = spare + _shared_rows(mask, depth, bits, node[slot], power)
                     if 1 <= free < needed:
                         continue
-                    e = entry[slot]
                     if single:
                         r2 = c * c / (vx * vy)
                         if not (regular and r2 <= 1 and free >= 1):
@@ -250,17 +356,19 @@ def walk(
                             continue
                     else:
                         bartlett = free + 2 - (wx + wy + 1) / 2
-                        z = np.sqrt(-bartlett * np.log(_wilks(residual, variance, depth, x, wx, j, wy, work)))
-                        if np.isnan(z) or free + 2 <= wx + wy:
+                        left = _wilks(residual, variance, depth, x, wx, j, wy, work)
+                        if np.isnan(left) or free + 2 <= wx + wy:
                             untestable += 1
                             continue
-                        rows = pair_rows = free + adjusted + conditioned + 3
-                        if needed > 0:  # see PartialCorrelation.separates
-                            pair_rows = complete
-                            for w in range(words):
-                                pair_rows += _ones(observed[asked[q], w] & observed[node[slot], w])
-                        noise = wx * wy * (1 - rows / pair_rows)
-                        if np.sqrt(z * z + noise) > _limit(limits, wx * wy, np.sqrt(free)):
+                        limit = _limit(limits, wx * wy, np.sqrt(free))
+                        if bartlett * (1 - left) > limit * limit:  # 1 − Λ ≤ −log Λ
+                            continue
+                        z, noise = np.sqrt(-bartlett * np.log(left)), 0.0
+                        if words and needed > 0:  # see PartialCorrelation.separates
+                            rows = free - spare + complete
+                            pair_rows = complete + _shared_rows(bits, node[own], bits, node[slot], power)
+                            noise = wx * wy * (1 - rows / pair_rows)
+                        if np.sqrt(z * z + noise) > limit:
                             continue
                     if voting:
                         separating[e] += 1
@@ -273,20 +381,11 @@ def walk(
 
             # Move to the next member at this depth, or back up when none leaves room for a full choice.
             slot = path[depth] + 1
-            # Most sets are last members that separate nothing. Those are screened without taking the step.
-            while depth + 1 == most and slot < pool and kept_rows == 1 and not (hopeless or given_columns[0]):
-                inverse, shared = 1 / variance[depth, slot], residual[depth, x, slot]
-                vx, was_live, live[slot] = variance[depth, x] - shared * shared * inverse, live[slot], 0
-                bar, hits = screens[conditioned + 1] * vx, 0
-                for j in range(span):
-                    through = residual[depth, slot, j] * inverse
-                    c = residual[depth, x, j] - shared * through
-                    vy = variance[depth, j] - residual[depth, slot, j] * through
-                    hits += live[j] & ~((c * c > bar * vy) & (vy > SINGULAR))
-                live[slot] = was_live
-                if hits or not (variance[depth, slot] > SINGULAR and vx > SINGULAR):
+            # Most sets are last members that separate nothing, and need no step.
+            while depth + 1 == most and slot < pool and kept_rows == 1 and not (hopeless or given):
+                if _unclear_after(residual, variance, live, depth, x, span, screens[conditioned + 1], slot):
                     break
-                tests, slot = tests + targets - was_live, slot + 1
+                tests, slot = tests + targets - live[slot], slot + 1
             arrived = not hopeless and depth < most and slot < pool - max(smallest - depth - 1, 0)
             if arrived:
                 path[depth] = path[depth + 1] = slot
@@ -298,32 +397,15 @@ def walk(
                     return tests, untestable
                 slot = path[depth]
             inside[slot] = not inside[slot]
-            if is_target[slot]:
+            if slots[IS_TARGET, slot]:
                 live[first[slot]] = not arrived
                 targets += -1 if arrived else 1
-            if not arrived:
-                continue
-
-            width, sign = first[slot + 1] - first[slot], 1 if inside[slot] else -1
-            given_columns[depth + 1] = given_columns[depth] + sign * width
-            later = first[slot + 1]
-            later_rows = first[pool] - later if depth + 1 < most else 0
-            source = depth
-            for pivot in range(first[slot], later):
-                value = variance[source, pivot]
-                inverse = 1 / value if sign * value > SINGULAR else np.nan
-                for j in range(span):
-                    pivot_row[j] = residual[source, pivot, j]
-                    variance[depth + 1, j] = variance[source, j] - pivot_row[j] * pivot_row[j] * inverse
-                for r in range(kept_rows + later_rows):
-                    i = kept[r] if r < kept_rows else later + r - kept_rows
-                    if r < kept_rows and later <= i < later + later_rows:
-                        continue
-                    factor = pivot_row[i] * inverse
-                    for j in range(span):
-                        residual[depth + 1, i, j] = residual[source, i, j] - factor * pivot_row[j]
-                source = depth + 1
-            depth += 1
+            if arrived:
+                width = first[slot + 1] - first[slot]
+                given_columns[depth + 1] = given_columns[depth] + (width if inside[slot] else -width)
+                later_rows = first[pool] - first[slot + 1] if depth + 1 < most else 0
+                _step_down(residual, variance, pivot_row, slots, depth, slot, span, kept_rows, later_rows)
+                depth += 1
     return tests, untestable
 
 

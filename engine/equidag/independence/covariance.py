@@ -14,6 +14,7 @@ from equidag.data.encode import encode
 from equidag.errors import InputError
 from equidag.independence.learners import Regressions, fewest_rows
 from equidag.independence.measure import UNTESTABLE, Association, Learner, Measure
+from equidag.independence.presence import presence_of
 from equidag.independence.rule import Rule
 
 DETERMINED = 1e-7  # a residual variance this small, of a standardised variable, is rounding and ridge
@@ -61,10 +62,8 @@ class ExpectedCovariance(Measure):
         self.regressions = Regressions(
             encode(table[[*self.names, *baseline]]), len(self.names), learner, seed
         )
-        observed = (self.regressions.observed[: len(self.names)] & self.regressions.rows_with(())).astype(
-            float
-        )
-        self.n = int(np.median((observed @ observed.T)[np.triu_indices(len(self.names), 1)]))
+        observed = self.regressions.observed[: len(self.names)] & self.regressions.rows_with(())
+        self.n = presence_of(observed).median_overlap()
         self._found: dict[tuple[int, int, tuple[int, ...]], Association] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:

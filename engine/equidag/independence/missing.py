@@ -4,6 +4,7 @@ import numpy as np
 
 from equidag.independence.missing_em import em_moments
 from equidag.independence.moments import Moments, chunks, given_baseline, scatter, to_correlation
+from equidag.independence.presence import presence_of
 
 ROWS_PER_EM_COLUMN = 3  # with fewer rows EM has no stable answer, and pairwise correlations take its place
 
@@ -34,23 +35,11 @@ def moments_of(values: np.ndarray, start: np.ndarray, nodes: int, missing: str) 
         partial, adjusted = given_baseline(to_correlation(em_moments(values, ~whole)[1]), start, nodes)
     else:
         partial, adjusted = _pairwise(values, start[nodes])
-    bits = packed(observed[:nodes, ~whole] & observed[nodes:, ~whole].all(axis=0))
+    others = presence_of(observed[:nodes, ~whole] & observed[nodes:, ~whole].all(axis=0))
     complete = int(whole.sum())
-    return Moments(partial, start[: nodes + 1], complete + median_overlap(bits), complete, adjusted, bits)
-
-
-def packed(observed: np.ndarray) -> np.ndarray:
-    words = np.zeros((len(observed), -(-observed.shape[1] // 64) * 8), np.uint8)
-    words[:, : -(-observed.shape[1] // 8)] = np.packbits(observed, axis=1)
-    return words.view(np.uint64)
-
-
-def median_overlap(bits: np.ndarray) -> int:
-    """The median, over pairs of variables, of the rows that have both."""
-    tally = np.zeros(64 * bits.shape[1] + 1, np.int64)
-    for i in range(len(bits) - 1):
-        np.add.at(tally, np.bitwise_count(bits[i] & bits[i + 1 :]).sum(axis=1), 1)
-    return int(np.searchsorted(np.cumsum(tally), tally.sum() / 2))
+    return Moments(
+        partial, start[: nodes + 1], complete + others.median_overlap(), complete, adjusted, others
+    )
 
 
 def _pairwise(values: np.ndarray, own: int) -> tuple[np.ndarray, int]:

@@ -11,8 +11,9 @@ from equidag.data.encode import Encoded, encode
 from equidag.independence.correlation import FisherScale
 from equidag.independence.imputation import IMPUTATIONS, imputations
 from equidag.independence.measure import UNTESTABLE, Association
-from equidag.independence.missing import median_overlap, observed_cells, packed
+from equidag.independence.missing import observed_cells
 from equidag.independence.moments import given_baseline, scatter, to_correlation
+from equidag.independence.presence import presence_of
 
 REMEMBERED = 500_000
 
@@ -25,7 +26,7 @@ class _WithGaps(FisherScale):
         self._start = encoded.start
         observed = observed_cells(encoded.values, encoded.start)
         self._observed = observed[:nodes] & observed[nodes:].all(axis=0)
-        self.n = median_overlap(packed(self._observed))
+        self.n = presence_of(self._observed).median_overlap()
         self._remembered = lru_cache(REMEMBERED)(self._test)
 
     def association(self, x: int, y: int, given: tuple[int, ...]) -> Association:

@@ -1,7 +1,7 @@
 """All that partial correlation needs to know about the rows, so that searches never touch them again."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
@@ -9,6 +9,7 @@ from numba import njit
 from equidag import progress
 from equidag.data.encode import columns_of
 from equidag.data.relations import EXACT
+from equidag.independence.presence import NO_GAPS, Presence
 
 CHUNK_CELLS = 1 << 19  # rows are read in pieces of this size, so that no copy of a large table is made
 
@@ -22,13 +23,10 @@ class Moments:
     n: int  # the rows behind a typical pair
     complete: int  # rows that count for every test
     adjusted: int = 0  # baseline columns that were regressed out
-    observed: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.uint64))
-    """(nodes, words): a bit for each other row, set if it has this node and the whole baseline."""
+    others: Presence = NO_GAPS  # the other rows, where they have a node and the whole baseline
 
     def rows_with(self, nodes: list[int]) -> int:
-        if not self.observed.size:
-            return self.complete
-        return self.complete + int(np.bitwise_count(np.bitwise_and.reduce(self.observed[nodes])).sum())
+        return self.complete + self.others.rows_with(nodes)
 
 
 def chunks(values: np.ndarray, rows: np.ndarray | None = None) -> Iterator[np.ndarray]:

@@ -43,7 +43,7 @@ def screen(measure: Measure, rule: Rule, pools: np.ndarray, targets: np.ndarray)
     left, witness = np.ones(len(node), bool), np.zeros((len(node), len(pools)), bool)
     if isinstance(measure, PartialCorrelation):
         moments = measure.moments
-        spare, further = moments.complete - moments.adjusted - 3, 64 * moments.observed.shape[1]
+        spare, further = moments.complete - moments.adjusted - 3, moments.others.rows
         cuts = _cuts(rule, measure.margin(rule, 0, 0), spare, further)
         for first in range(0, len(node), EDGES_AT_ONCE):
             progress.report(first / len(node))
