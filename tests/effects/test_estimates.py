@@ -9,8 +9,10 @@ import statsmodels.formula.api as smf
 from scipy import stats
 from scipy.special import expit
 from statsmodels.genmod import families
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import equidag as ed
+from equidag.effects.blas import one_thread
 from equidag.effects.design import Design
 from equidag.effects.estimator import Estimator
 from tests.effects.brute_force import arrows
@@ -262,3 +264,23 @@ def test_refusals(table, outcome, design, message):
 def test_infinite_values_are_refused_by_name(table):
     with pytest.raises(ed.InputError, match="“b” has infinite"):
         row(table.assign(b=table["b"].mask(table.index == 0, np.inf)), "x", "y")
+
+
+def test_a_population_whose_units_have_other_names_adds_none(table):
+    design = Design(weights="weight", cluster="site")
+    renamed = table.assign(site=table["site"].astype(str))
+    fits = Estimator(renamed, "x", "y", COVARIATES, design, population=table)
+    assert fits.table([COVARIATES])["se"][0] == row(renamed, "x", "y", weights="weight", cluster="site").se
+
+
+def test_the_limit_on_threads_lasts_until_its_last_user_leaves():
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        first, second = one_thread(), one_thread()
+        first.__enter__(), second.__enter__()
+        first.__exit__(None, None, None)
+        assert threads() == {1}
+        second.__exit__(None, None, None)
+        assert threads() == {2}

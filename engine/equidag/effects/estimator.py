@@ -10,6 +10,7 @@ import pandas as pd
 
 from equidag import progress
 from equidag.data.covariance import Covariance
+from equidag.effects.blas import one_thread
 from equidag.effects.cox import fit_cox
 from equidag.effects.design import Design, Model
 from equidag.effects.fit import (
@@ -159,7 +160,7 @@ class Estimator:
     def guarded(self, model: Callable[[], Fit], n: int) -> Fit:
         """A model's fit, or a row that says why there is none."""
         try:
-            with np.errstate(all="ignore"):
+            with np.errstate(all="ignore"), one_thread():
                 fit = model()
         except FitFailure as failure:
             return self.constant(np.nan, str(failure), n)

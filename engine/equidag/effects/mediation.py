@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from equidag.effects.blas import one_thread
 from equidag.effects.cox import cox_coefficients
 from equidag.effects.estimator import Estimator
 from equidag.effects.fit import FitFailure
@@ -60,9 +61,9 @@ class _Models:
         if rows.model == "survival":
             assert rows.time is not None
             kept, without = weights > 0, np.delete(matrix, constant, axis=1)
-            fitted = cox_coefficients(without[kept], rows.time[kept], rows.y[kept], weights[kept], constant)[
-                0
-            ]
+            fitted, _ = cox_coefficients(
+                without[kept], rows.time[kept], rows.y[kept], weights[kept], constant
+            )
             return np.insert(fitted, constant, 0)
         offset = None if rows.time is None else np.log(rows.time)
         return fit_glm(matrix, rows.y, weights, rows.model == "binary", offset, constant).coefficients
@@ -117,6 +118,7 @@ def _resampled(models: Sequence[_Models], seed: int, runs: range) -> list[np.nda
     return results
 
 
+@one_thread()
 def mediation(
     estimator: Estimator,
     mediator: str,
@@ -146,9 +148,8 @@ def mediation(
         ]
         estimate = np.mean([each.effects(np.ones(len(each.x))) for each in models], axis=0)
     except (FitFailure, np.linalg.LinAlgError) as failure:
-        raise InputError(
-            f"The mediation models could not be fitted. {failure} Try without the interaction."
-        ) from failure
+        fix = "Try without the interaction." if interaction else "Choose another mediator."
+        raise InputError(f"The mediation models could not be fitted. {failure} {fix}") from failure
     batches = [range(start, min(start + 20, runs)) for start in range(0, runs, 20)]
     parts = thread_map(partial(_resampled, models, seed), batches, "Resampling")
     draws = np.array([result for part in parts for result in part]).reshape(-1, 3)

@@ -2,6 +2,8 @@
 
 With λ the ratio of the two variances, a group of m rows has the precision I − λ/(1 + mλ) 11ᵀ. So the
 likelihood needs only cross-products and group sums, and is maximised over λ alone.
+
+statsmodels' MixedLM is 10 to 200 times as slow, too slow for every set of every resample. Tests compare them.
 """
 
 import numpy as np

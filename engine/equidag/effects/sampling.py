@@ -1,4 +1,7 @@
-"""How the rows were sampled: weights, clusters and strata, and the variance that follows from them."""
+"""How the rows were sampled: weights, clusters and strata, and the variance that follows from them.
+
+statsmodels has no variance for strata and sampling units. The tests compare this one with R's survey.
+"""
 
 from __future__ import annotations
 
@@ -43,7 +46,10 @@ class Sampling:
         own = units_in(table)
         known = own.dropna().drop_duplicates()
         if population is not None and is_survey and cluster is not None:
-            known = pd.concat([known, units_in(population).dropna()]).drop_duplicates()
+            whole = units_in(population).dropna().drop_duplicates()
+            both = pd.concat([known, whole]).drop_duplicates()
+            # A column that is also in the graph has had its values renamed, and no longer matches.
+            known = both if len(both) == len(whole) else known
         unit = pd.MultiIndex.from_frame(known).get_indexer(pd.MultiIndex.from_frame(own))
         stratum_of = pd.factorize(known["stratum"])[0]
         if len(known) <= len(set(stratum_of)):
