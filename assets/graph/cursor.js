@@ -39,7 +39,7 @@ class SweepCursor {
     this.lines = this.board.panes.map((_, number) => {
       const line = make("div", "", this.overlay), { ink, paper } = this.board.theme;
       line.style.cssText = `position:absolute;width:0;border-left:2px solid ${ink}`;
-      make("span", "", line).style.cssText = `position:absolute;top:${-20 + 20 * number}px;left:-2px;padding:0 5px;
+      make("span", "", line).style.cssText = `position:absolute;top:${-20 * (this.board.panes.length - number + 1)}px;left:-2px;padding:0 5px;
         font-size:12px;line-height:18px;white-space:nowrap;color:${paper};background:${ink};border-radius:3px`;
       return line;
     });

@@ -74,6 +74,25 @@ def test_cells_meet_halfway():
 
 def test_long_names_are_cut_but_stay_distinct():
     names = [f"Serum concentration of analyte number {j}, measured at the first visit" for j in (1, 2)]
-    assert brief([f"Age → {names[0]}"]) == ["Age → Serum concentration o…st visit"]
+    assert brief([f"Age → {names[0]}"]) == ["Age → Serum concentration of…"]
+    twins = [f"Systolic blood pressure measured by a nurse, wave {j}" for j in (1, 2)]
+    assert brief(twins) == ["Systolic blood…wave 1", "Systolic blood…wave 2"]
     first, second = brief(f"{name} – Age" for name in names)
     assert first != second and len(first) < len(names[0]) and first.endswith(" – Age")
+
+
+def test_a_file_does_not_depend_on_the_formats_saved_before_it():
+    chart = sweep()
+    chart_bytes(chart, "png"), chart_bytes(chart, "pdf")
+    assert chart_bytes(chart, "svg") == chart_bytes(sweep(), "svg")
+
+
+def test_a_tall_grid_with_long_names_stays_vector_and_inside_its_picture():
+    names = [f"Household income relative {row} – Glycated haemoglobin at follow-up" for row in range(70)]
+    cells = Cells(np.zeros((70, 50)), range(50), range(70), [("present", BLUE)])
+    across = Axis("Margin of e-PC, and the α at which PC drops nearly the same edges")
+    chart = Chart([Panel([cells], across, Axis(labels=names))], pd.DataFrame(), "", height=1200)
+    svg = chart_bytes(chart, "svg")
+    assert b"<image" not in svg and svg.count(b"<path") < 200
+    pixels = np.asarray(Image.open(io.BytesIO(chart_bytes(chart, "png"))).convert("L"))
+    assert pixels[:, [0, -1]].min() == 255 and len(pixels) < 9.1 * 300

@@ -121,3 +121,10 @@ def test_charts_export_with_their_numbers(nhefs, build):
     chart = build(nhefs)
     assert chart.panels[-1].x.title.encode() in chart_bytes(chart, "svg")
     assert len(chart_bytes(chart, "csv").splitlines()) == len(chart.numbers) + 1
+
+
+def test_of_too_many_edges_the_longest_lived_are_drawn(nhefs, monkeypatch):
+    monkeypatch.setattr("equidag.output.sweep_chart.MOST_ROWS", 20)
+    chart = sweep_chart(nhefs, EPC, effects=False)
+    lives, drawn = (chart.numbers.filter(like=" – ") != "").sum(), list(chart.panels[-1].y.labels)
+    assert len(drawn) == 20 and lives[drawn].min() >= lives.drop(drawn).max()

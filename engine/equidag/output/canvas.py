@@ -36,6 +36,7 @@ def _style() -> dict[Any, Any]:
         "text.parse_math": False,
         "text.usetex": False,
         "text.color": INK,
+        "text.hinting": "no_hinting",  # so that text has the same width in every format
         "svg.fonttype": "none",  # text stays editable
         "svg.hashsalt": "equidag",  # the same figure gives the same file
         "pdf.fonttype": 42,
@@ -45,23 +46,36 @@ def _style() -> dict[Any, Any]:
         "axes.titlesize": 10,
         "axes.titleweight": "bold",
         "axes.titlelocation": "left",
+        "axes.titley": 1.0,  # left open, every draw measures all labels to place the title
+        "xtick.labelsize": 8,
+        "ytick.labelsize": 8,
+        "legend.fontsize": 8,
         "legend.frameon": False,
     }
 
 
 @contextmanager
-def canvas(width: float, height: float, **options: Any) -> Iterator[Figure]:
-    """A figure of this size in inches. Draw on it and call `figure_bytes` inside the block."""
+def styled() -> Iterator[None]:
+    """Make a figure, draw on it and call `figure_bytes` inside this block."""
     import matplotlib
-    from matplotlib.figure import Figure
 
     with _lock, matplotlib.rc_context(_style()):
-        yield Figure((width, height), facecolor="white", **options)
+        yield
 
 
-def figure_bytes(figure: Figure, format: str, **options: Any) -> bytes:
+def canvas(width: float, height: float, **options: Any) -> Figure:
+    """A figure of this size in inches."""
+    from matplotlib.figure import Figure
+
+    return Figure((width, height), facecolor="white", **options)
+
+
+def figure_bytes(figure: Figure, format: str) -> bytes:
     if format not in FORMATS:
         raise InputError(f"A figure cannot be saved as “{format}”. Use svg, pdf or png.")
+    if engine := figure.get_layout_engine():  # or `savefig` would draw everything twice
+        engine.execute(figure)
+        figure.set_layout_engine(None)
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=format, dpi=300, metadata=_UNDATED[format], **options)
+    figure.savefig(buffer, format=format, dpi=300, metadata=_UNDATED[format])
     return buffer.getvalue()

@@ -74,7 +74,7 @@ class Panel:
     weight: float = 1.0  # its share of the chart's width, or height if the panels are stacked
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Chart:
     panels: Sequence[Panel]
     numbers: pd.DataFrame  # what the CSV download holds; never row-level data

@@ -17,16 +17,20 @@ if TYPE_CHECKING:
 
 Spec = dict[str, Any]
 
+TALL = 800  # pixels, beyond which a legend at the foot would be out of sight
+FLAG_ROOM = 38  # above stacked panels, for the flags of the sliders' cursors
+
 
 def plotly_figure(chart: Chart) -> Figure:
     from plotly.graph_objects import Figure
 
     titled = any(panel.title for panel in chart.panels)
+    legend = {"y": 1, "yanchor": "top"} if chart.height > TALL else {"y": 0, "yanchor": "bottom"}
     layout: Spec = {
         "template": "none",
         "height": chart.height,
-        "margin": {"l": 10, "r": 10, "t": 28 if titled else 10, "b": 10},
-        "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom", "x": 0},
+        "margin": {"l": 10, "r": 10, "t": 10 + 18 * titled + FLAG_ROOM * chart.stacked, "b": 10},
+        "legend": {"orientation": "h", "yref": "container", "x": 0} | legend,
         "barmode": "overlay",
         "hovermode": "closest",
         "dragmode": False,
@@ -37,7 +41,8 @@ def plotly_figure(chart: Chart) -> Figure:
     for number, (panel, domain) in enumerate(zip(chart.panels, _domains(chart), strict=True)):
         suffix = str(number + 1) if number else ""
         x, y = f"x{suffix}", f"y{suffix}"
-        across = _axis(chart.panels[-1].x if chart.stacked else panel.x, upright=False) | {"anchor": y}
+        letters = 90 if chart.stacked else max(36, round(90 * (domain[1] - domain[0])))
+        across = _axis(chart.panels[-1].x if chart.stacked else panel.x, False, letters) | {"anchor": y}
         shares_y = chart.share_y and number
         upward = _axis(chart.panels[0].y if shares_y else panel.y, upright=True) | {"anchor": x}
         (upward if chart.stacked else across)["domain"] = domain
@@ -47,9 +52,9 @@ def plotly_figure(chart: Chart) -> Figure:
             upward |= {"matches": "y", "showticklabels": False, "title": None}
         layout |= {f"xaxis{suffix}": across, f"yaxis{suffix}": upward}
         if panel.title:
-            place = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0, "y": 1, "yanchor": "bottom"}
+            corner = {"xref": f"{x} domain", "yref": f"{y} domain", "x": 0, "y": 1, "yanchor": "bottom"}
             title = {"text": f"<b>{_literal(panel.title)}</b>", "showarrow": False, "xanchor": "left"}
-            layout["annotations"].append(place | title)
+            layout["annotations"].append(corner | title)
         for layer in panel.layers:
             if isinstance(layer, Guide):
                 layout["shapes"].append(_shape(layer, x, y))
@@ -77,9 +82,9 @@ def _domains(chart: Chart) -> list[tuple[float, float]]:
     return np.clip(1 - spans[:, ::-1] if chart.stacked else spans, 0, 1).tolist()
 
 
-def _axis(axis: Axis, upright: bool) -> Spec:
+def _axis(axis: Axis, upright: bool, letters: int = 70) -> Spec:
     spec: Spec = {
-        "title": {"text": _literal(textwrap.fill(axis.title, 70))},
+        "title": {"text": _literal(textwrap.fill(axis.title, letters))},
         "type": "log" if axis.log else "linear",
         "automargin": True,
         "zeroline": False,

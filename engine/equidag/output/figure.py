@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from equidag.errors import InputError
 from equidag.graph.graph import Graph
-from equidag.output.canvas import canvas, figure_bytes
+from equidag.output.canvas import canvas, figure_bytes, styled
 from equidag.output.layout import NOTE_SIZE, Box, text_width
 from equidag.output.pen import Pen
 from equidag.output.scene import Frame, Scene, View, legend_of, single_graph, with_differences
@@ -87,7 +87,8 @@ def scene_bytes(
     text_size = max(NOTE_SIZE, 6 / scale)
     legend = _legend_places(legend_of([frame for _, frame in panes]), width, text_size)
     height = foot + (legend[-1][1] + _LEGEND_ROW / 2 + 4 if legend else 0)
-    with canvas(width * scale / 72, height * scale / 72) as figure:
+    with styled():
+        figure = canvas(width * scale / 72, height * scale / 72)
         axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
         axes.set_axis_off()
         for number, (title, frame) in enumerate(panes):

@@ -88,7 +88,7 @@ def sweep_chart(
         "effect_low" in numbers
     )
     if len(rows) > MOST_ROWS:
-        caption += f" Of {len(rows)} edges the first {MOST_ROWS} are drawn; the CSV file has all."
+        caption += f" Of {len(rows)} edges the {MOST_ROWS} longest-lived are drawn; the CSV file has all."
     return _stacked(
         analysis, panels, steps, _with_rows(numbers, rows, _STATES), caption, [mark] if mark else []
     )
@@ -200,7 +200,10 @@ def _line_panels(
 
 
 def _edge_rows(analysis: Analysis, steps: Sequence[Method]) -> list[tuple[str, list]]:
-    """Edges at the exposure and the outcome first, and then the longest-lived."""
+    """Edges at the exposure and the outcome first, then the longest-lived.
+
+    Of too many, the longest-lived come before all others: the densest step has nearly every pair.
+    """
     lines, labels, study = [_lines(analysis, step) for step in steps], analysis.labels, analysis.study
     order = {name: place for place, name in enumerate(in_time_order(labels, analysis.knowledge))}
     rows = []
@@ -209,7 +212,9 @@ def _edge_rows(analysis: Analysis, steps: Sequence[Method]) -> list[tuple[str, l
         states = [_state(step.get(pair), pair == (a, b)) for step in lines]
         rank = -len({study.exposure, study.outcome} & {a, b}), states.count(None), order[a], order[b]
         rows.append((rank, f"{labels[a]} – {labels[b]}", states))
-    return [(label, states) for _, label, states in sorted(rows, key=lambda row: row[0])]
+    rows.sort(key=lambda row: (row[0][1], row[0]))
+    rows[:MOST_ROWS] = sorted(rows[:MOST_ROWS], key=lambda row: row[0])
+    return [(label, states) for _, label, states in rows]
 
 
 def _state(line: Line | None, forwards: bool) -> object:
@@ -247,5 +252,5 @@ def _stacked(
         Guide("x", place_of(analysis, mark), name="Chosen threshold", colour="#222222") for mark in marks
     ]
     panels = [replace(panel, x=axis, layers=[*panel.layers, *guides]) for panel in panels]
-    height = round(sum(panel.weight + 38 for panel in panels)) + 120
+    height = round(sum(panel.weight + 38 for panel in panels)) + 150
     return Chart(panels, numbers, caption, stacked=True, height=height)
