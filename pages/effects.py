@@ -5,13 +5,14 @@ import streamlit as st
 from equidag.analysis import Analysis
 from equidag.answer import effect_rows
 from equidag.answer.advice import Advice, advice_for
+from equidag.answer.model_text import cautions
 from equidag.answer.rows import answer_key, has_answer
 from equidag.answer.summary import graph_sentences, knowledge_sentence
 from equidag.study import Method
 from pages.common import graph_findings, jobs, method_controls, state
 from pages.common.roles_view import show_advice, show_roles
 from pages.common.text import md
-from pages.effects_parts import covariates, estimates
+from pages.effects_parts import adjustment, covariates, estimates, mediation, sensitivity
 from pages.effects_parts.model import choose_model
 
 TABS = ("Estimates", "Roles", "Confounder or mediator?", "Adjustment sets", "Mediation", "Sensitivity")
@@ -56,6 +57,8 @@ with lead:
             "No variable is known to come before or after the exposure, so the search can mistake a "
             "confounder for a mediator. Say what came before what on the **Knowledge** page."
         )
+    for caution in cautions(analysis):
+        st.warning(md(caution))
     show_advice(advice)
     if disputes := advice.disputes():
         st.caption(md(disputes))
@@ -74,9 +77,9 @@ for title, tab in tabs.items():
         elif title == "Confounder or mediator?":
             covariates.show_undecided(analysis, method, advice)
         elif title == "Adjustment sets":
-            covariates.show_adjustment(analysis, method, advice)
+            adjustment.show_adjustment(analysis, method, advice)
         elif title == "Mediation":
-            covariates.show_mediation(analysis, method)
+            mediation.show_mediation(analysis, method)
         else:
-            estimates.show_sensitivity(analysis, method)
+            sensitivity.show_sensitivity(analysis, method)
 st.page_link("pages/report.py", label="Next: figures, tables and the methods text →")

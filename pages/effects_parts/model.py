@@ -1,6 +1,6 @@
 """The outcome model, the study's design, and what an estimate refers to."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ import streamlit as st
 
 from equidag.analysis import Analysis
 from equidag.answer import estimator_of
+from equidag.answer.levels import with_last_level
 from equidag.data.columns import holds_numbers
 from equidag.errors import InputError
 from pages.common import state
@@ -25,7 +26,9 @@ _MODELS = {
 _SAMPLING = {
     "group": (
         "Random intercept",
-        "Groups that share a level of the outcome, such as survey waves or clinics.",
+        "Groups that share a level of the outcome, such as survey waves or clinics. Unless the model is "
+        "linear and has no weights, clusters or strata, a few large groups get fixed intercepts instead, "
+        "and many small ones get clustered intervals.",
     ),
     "cluster": (
         "Clusters or sampling units",
@@ -111,7 +114,12 @@ def choose_model(analysis: Analysis) -> None:
             choose_column(first[1], "time", "Follow-up time", f"How long each row was observed. {use}")
         if is_waiting:
             st.info("Choose the follow-up time, and the model changes to Cox regression.")
-        _choose_contrast(analysis, st.columns(2))
+        try:
+            levels = analysis.prepared.levels
+        except InputError:  # the page shows it
+            pass
+        else:
+            _choose_contrast(analysis, levels)
         for place, (field, (label, help_text)) in zip(
             [*st.columns(2), *st.columns(2)], _SAMPLING.items(), strict=True
         ):
@@ -119,13 +127,27 @@ def choose_model(analysis: Analysis) -> None:
         st.caption("A variable chosen as the time, cluster, stratum or weight leaves the graph.")
 
 
-def _choose_contrast(analysis: Analysis, places: Sequence[Any]) -> None:
-    design, exposure = analysis.study.design, str(analysis.study.exposure)
-    try:
-        levels = analysis.prepared.levels.get(exposure, ())
-    except InputError:
-        return  # the page shows it
-    if not levels:
+def _choose_last_level(place: Any, label: str, name: str, levels: Sequence[str]) -> None:
+    def change(level: str) -> None:
+        state.update(preparation=with_last_level(state.analysis(), name, level))
+
+    place.selectbox(label, sorted(levels), **state.bind(f"last-level-{label}", levels[-1], change))
+
+
+def _choose_contrast(analysis: Analysis, levels_of: Mapping[str, Sequence[str]]) -> None:
+    """What is compared with what, and which outcome counts as the event."""
+    design, exposure, outcome = (
+        analysis.study.design,
+        str(analysis.study.exposure),
+        str(analysis.study.outcome),
+    )
+    levels, events = levels_of.get(exposure, ()), levels_of.get(outcome, ())
+    places = st.columns(3 if len(levels) > 2 and len(events) == 2 else 2)
+    if len(events) == 2:
+        _choose_last_level(places[-1], "The event is", outcome, events)
+    if len(levels) == 2:
+        _choose_last_level(places[0], "Exposed means", exposure, levels)
+    elif not levels:
         unit = analysis.study.preparation.settings[exposure].shown_unit or "units"
         places[0].number_input(
             f"Effect per rise of ({md(unit)})", 1e-9, step=1.0, format="%g", **bound(analysis, "per")

@@ -77,9 +77,9 @@ def test_a_categorical_exposure_has_a_row_for_each_level(table):
     graph = ed.Graph(["a", "dose", "y"], [("a", "-->", "dose"), ("a", "-->", "y"), ("dose", "-->", "y")])
     ours = ed.possible_effects(graph, table, "dose", "y", Design(reference="low")).set_index("level")
     theirs = smf.ols("y ~ C(dose, Treatment('low')) + a", table).fit(cov_type="HC3")
-    assert list(ours.index) == ["high", "mid"]
-    assert ours["estimate"].to_numpy() == pytest.approx(theirs.params.iloc[1:3].to_numpy())
-    assert ours["se"].to_numpy() == pytest.approx(theirs.bse.iloc[1:3].to_numpy())
+    assert list(ours.index) == ["mid", "high"]
+    assert ours["estimate"].to_numpy() == pytest.approx(theirs.params.iloc[[2, 1]].to_numpy())
+    assert ours["se"].to_numpy() == pytest.approx(theirs.bse.iloc[[2, 1]].to_numpy())
     assert (
         row(table, "dose", "y", ("a",), reference="low", level="mid").estimate == ours.at["mid", "estimate"]
     )
@@ -248,6 +248,7 @@ def test_unmeasured_parents(table):
         ("y", {"model": "binary"}, "needs two"),
         ("y", {"model": "count"}, "negative"),
         ("died", {"model": "survival"}, "follow-up time"),
+        ("sick", {"time": "time"}, "only for a count or a time to event"),
         ("y", {"weights": "a"}, "none negative"),
         ("y", {"weights": "kind"}, "must hold numbers"),
         ("y", {"cluster": "absent"}, "no column “absent”"),
@@ -284,3 +285,15 @@ def test_the_limit_on_threads_lasts_until_its_last_user_leaves():
         assert threads() == {1}
         second.__exit__(None, None, None)
         assert threads() == {2}
+
+
+def test_text_levels_are_ordered_by_their_sense(table):
+    worded = table.assign(
+        treated=np.where(table["treated"], "exposed", "unexposed"),
+        sick=np.where(table["sick"], "case", "control"),
+    )
+    plain = row(table, "treated", "sick")
+    assert row(worded, "treated", "sick").risk_ratio == pytest.approx(plain.risk_ratio)
+    assert row(worded, "treated", "sick", reference="exposed").risk_ratio == pytest.approx(
+        1 / plain.risk_ratio
+    )

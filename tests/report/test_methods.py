@@ -67,7 +67,7 @@ DRAWING = Drawing(NAMES, (("age", "-->", "qsmk"), ("age", "-->", "wt82_71"), ("q
         (
             {"settings": Settings(hidden_causes=True)},
             ["no set of measured variables was sure to identify"],
-            ["total effect was estimated"],
+            ["total effect was estimated", "Estimates are given"],
         ),
         ({"design": Design(mediator="age")}, ["IDA"], ["mediation formula"]),
         ({"exposure": None}, ["4 tiers"], ["IDA", "exposure"]),

@@ -1,7 +1,8 @@
 """A study's answer, as the numbers, tables and sentences that the app and the report show."""
 
+from equidag.answer.model_text import model_sentence
 from equidag.answer.rows import effect_rows, estimator_of, fit_sets, knowledge_rows, rows_for
-from equidag.answer.summary import headline, model_sentence
+from equidag.answer.summary import headline
 from equidag.answer.units import Units, units_of
 
 __all__ = [

@@ -200,7 +200,7 @@ class Advice:
             sentences.append("Nothing for certain." if is_open else "This graph needs no adjustment.")
         if not self.is_given and not self.graph.is_pag and (optional := self.with_action("Optional")):
             sentences.append(
-                f"Adding {self.named(optional, 6)} is safe, and only dropped edges say that it is not needed."
+                f"Consider adding {self.named(optional, 6)}: only dropped edges say that this is not needed."
             )
         return sentences
 

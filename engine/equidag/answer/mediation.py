@@ -10,10 +10,12 @@ import numpy as np
 import pandas as pd
 
 from equidag.answer.advice import Advice, advice_for
+from equidag.answer.model_text import grouping_caution
 from equidag.answer.rows import estimate_key, estimator_of, question_of
 from equidag.answer.undecided import settled
 from equidag.answer.units import effect_axis, units_of
 from equidag.effects.adjustment import Criterion
+from equidag.effects.e_value import RARE
 from equidag.effects.known import known_earlier, known_later
 from equidag.effects.mediation import mediation
 from equidag.effects.paths import blockers, open_walk, path_of
@@ -123,15 +125,20 @@ def _mediation(analysis: Analysis, method: Method) -> Mediation:
     table = mediation(fits, mediator, held, design.interaction, settings.bootstrap_runs, settings.seed)
     units = units_of(analysis, "risk_ratio" if fits.scale == "odds_ratio" else None)
     label = analysis.labels[mediator]
-    total, direct, indirect = (units.interval(*row) for row in table[["estimate", "low", "high"]].to_numpy())
+    values = table[["estimate", "low", "high"]].to_numpy()
+    units = units.suited_to(values)
+    total, direct, indirect = (units.interval(*row) for row in values)
     sentences = [
-        f"If {label} is a mediator, the total {units.measure} of {total} splits into {indirect} through "
-        f"{label} and {direct} by other ways."
+        f"If {label} is a mediator, the total {units.measure} of {total} "
+        f"{'is the product of' if units.is_ratio else 'splits into'} {indirect} through {label} and {direct} "
+        "by other ways."
     ]
     if not table.at["total", "low"] <= units.null <= table.at["total", "high"] and table["low"].notna().all():
         scaled = np.log(table["estimate"]) if units.is_ratio else table["estimate"]
         if 0 <= (share := scaled["indirect"] / scaled["total"]) <= 1:
-            sentences.append(f"About {share:.0%} of the effect runs through it.")
+            sentences.append(
+                f"That would be about {share:.0%} of the effect{', on the log scale' * units.is_ratio}."
+            )
     interaction = "and allow for" if design.interaction else "and assume no"
     sentences.append(
         f"These natural effects are adjusted for {advice.named(held)}, {interaction} interaction between the "
@@ -141,13 +148,18 @@ def _mediation(analysis: Analysis, method: Method) -> Mediation:
     if table["low"].isna().any():
         sentences.append("Too many bootstrap samples could not be fitted for intervals to be given.")
     if fits.model == "survival":
-        sentences.append("On the hazard scale the split is an approximation for rare events.")
+        common = f", and here {fits.event_share:.0%} of rows have one" * (fits.event_share >= RARE)
+        sentences.append(f"On the hazard scale the split is an approximation for rare events{common}.")
+    if fits.scale == "odds_ratio":
+        sentences.append("They are risk ratios, since odds ratios do not split.")
+    if fits.samples[0].grouping == "random":
+        sentences += grouping_caution(analysis, can_mix=False)
     if rivals := _rivals(advice, mediator):
         sentences.append(
             f"Your knowledge does not rule out that the exposure acts on {label} and on the outcome through "
             f"{advice.named(rivals, 6)}, which would bias the split. Only the search speaks against it."
         )
-    estimate, low, high = (table[column].to_numpy() * units.factor for column in ("estimate", "low", "high"))
+    estimate, low, high = values.T * units.factor
     panel = Panel(
         [
             Guide("x", units.null),

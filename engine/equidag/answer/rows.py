@@ -49,6 +49,11 @@ def answer_key(analysis: Analysis, method: Method) -> Hashable:
     return estimate_key(analysis), analysis.graph_key(method), design.sets, design.every_set
 
 
+def imputes_outcome(analysis: Analysis) -> bool:
+    """A count or an event informs the imputations, but their normal model has no time to draw it by."""
+    return analysis.study.design.model not in ("count", "survival")
+
+
 def tables_of(analysis: Analysis) -> list[pd.DataFrame] | Covariance:
     """The prepared rows, or their imputations."""
     prepared, settings = analysis.prepared, analysis.study.settings
@@ -62,8 +67,7 @@ def tables_of(analysis: Analysis) -> list[pd.DataFrame] | Covariance:
     def impute() -> list[pd.DataFrame]:
         from equidag.independence.imputation import imputations
 
-        # A censored outcome informs the imputations as its residual, and is not itself imputed.
-        kept = [analysis.study.outcome] if analysis.study.design.model == "survival" else []
+        kept = [] if imputes_outcome(analysis) else [analysis.study.outcome]
         filled = imputations(searched, seed=settings.seed)
         return [table.assign(**{name: each[name] for name in each if name not in kept}) for each in filled]
 
@@ -82,7 +86,8 @@ def estimator_of(analysis: Analysis) -> Estimator:
                 "Switch it off on the Data page."
             )
         levels = analysis.prepared.levels.get(exposure, ())
-        if not {design.level, design.reference} <= {None, *levels}:  # chosen for an earlier exposure
+        # These may be left from an earlier exposure. Two levels have their order in the preparation.
+        if len(levels) < 3 or not {design.level, design.reference} <= {None, *levels}:
             design = replace(design, level=None, reference=None)
         return Estimator(tables_of(analysis), exposure, outcome, analysis.labels, design, population)
 
@@ -92,6 +97,17 @@ def estimator_of(analysis: Analysis) -> Estimator:
 def fit_sets(analysis: Analysis, sets: Sequence[Sequence[str]]) -> pd.DataFrame:
     """A row like those of `effect_rows` for each of any sets."""
     return estimator_of(analysis).table(sets)
+
+
+def own_set(analysis: Analysis) -> tuple[str, ...] | None:
+    """The user's own choice of covariates, without those that are no longer in use."""
+    own = analysis.study.design.own_set
+    return None if own is None else tuple(name for name in estimator_of(analysis).covariates if name in own)
+
+
+def by_parent_sets(analysis: Analysis) -> Analysis:
+    study = analysis.study
+    return analysis.with_study(replace(study, design=replace(study.design, sets="parents")))
 
 
 def possibilities(analysis: Analysis, found: Discovery | Graph) -> tuple[list[Possibility], bool]:
@@ -143,12 +159,10 @@ def has_answer(analysis: Analysis, method: Method) -> bool:
 
 def knowledge_rows(analysis: Analysis) -> pd.DataFrame:
     """The estimate under every parent set that the user's knowledge allows, whatever the data say."""
-    study = analysis.study
-    by_parents = analysis.with_study(replace(study, design=replace(study.design, sets="parents")))
 
     def compute() -> pd.DataFrame:
         graph = knowledge_graph(analysis.knowledge, list(analysis.labels), question_of(analysis)[0])
-        return rows_for(by_parents, graph)
+        return rows_for(by_parent_sets(analysis), graph)
 
-    key = estimate_key(analysis), analysis.knowledge, study.design.every_set
+    key = estimate_key(analysis), analysis.knowledge, analysis.study.design.every_set
     return analysis.memo.get("knowledge rows", key, compute)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from equidag.answer.model_text import grouping_caution
 from equidag.answer.rows import effect_rows, estimator_of, knowledge_rows
 from equidag.answer.tables import shown_rows
 from equidag.answer.units import listed, units_of
@@ -33,13 +34,10 @@ def with_e_values(rows: pd.DataFrame, fits: Estimator) -> pd.DataFrame:
     )
     ratios = rows[columns].to_numpy().T
     with np.errstate(all="ignore"):
-        if fits.matrix:
-            at = fits.matrix.names.index(fits.outcome)
-            ratios = ratio_from_difference(ratios / np.sqrt(fits.matrix.matrix[at, at]))
-        elif fits.model == "linear":
-            ratios = ratio_from_difference(ratios / np.nanstd(fits.samples[0].y, ddof=1))
+        if fits.model == "linear":
+            ratios = ratio_from_difference(ratios / fits.outcome_spread)
         elif fits.model == "survival":
-            ratios = ratio_from_hazard(ratios, float(np.nanmean(fits.samples[0].y)))
+            ratios = ratio_from_hazard(ratios, fits.event_share)
         point, limit = e_values(*ratios)
     return rows.assign(e_value=point, e_value_limit=limit)
 
@@ -66,8 +64,11 @@ def e_value_sentence(analysis: Analysis, method: Method) -> str:
     if len(rows) > 1:
         subject += ", at the end of its range nearest to no effect"
     limit = rows["e_value_limit"].min()
+    shown = units.numbers(*weakest[["estimate", "low", "high"]])[0] + units.suffix
+    if fits.model == "binary" and fits.scale != "risk_ratio":
+        shown += f", or a risk ratio of {units_of(analysis, 'risk_ratio').value(weakest['risk_ratio'])}"
     text = (
-        f"The E-value is {weakest['e_value']:.2f} for {subject} ({units.value(weakest['estimate'])}). "
+        f"The E-value is {weakest['e_value']:.2f} for {subject} ({shown}). "
         "To explain it away, an unmeasured confounder would need a risk ratio of at least that with both the "
         "exposure and the outcome, beyond the covariates adjusted for."
     )
@@ -105,6 +106,7 @@ def doubly_robust_of(analysis: Analysis, names: Sequence[str]) -> DoublyRobust:
             f"The doubly robust estimate{kind} is {units.of_rows(row)}, and the regression gives "
             f"{units.of_rows(fits.table([names]))}. Both adjust for {listed(names, analysis.labels, 12)}."
         ]
+        sentences += grouping_caution(analysis, can_mix=False) if fits.samples[0].grouping == "random" else []
     if (scores := propensities(fits, names)) is None:
         return DoublyRobust(row, sentences, None)
     chance, exposed = scores

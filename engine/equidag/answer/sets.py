@@ -11,6 +11,7 @@ from typing import Literal
 from equidag.answer.advice import Advice, Path
 from equidag.answer.reasons import Reason
 from equidag.effects.adjustment import Criterion, SetGrower, in_order
+from equidag.effects.pag import PagCriterion, pag_possible_sets, pag_verdict
 from equidag.effects.paths import causal_nodes, forbidden_in, open_walk, path_of
 from equidag.graph.extensions import Pdag
 from equidag.graph.graph import members
@@ -43,8 +44,6 @@ class ValidSets:
         """Sets that are valid in every possible graph, and whether that is all of them."""
         grower: SetGrower
         if self.graph.is_pag:
-            from equidag.effects.pag import PagCriterion
-
             grower = PagCriterion(self.graph, self.advice.exposure, self.advice.outcome)
             grower.allowed &= ~self.graph.node_set(self.barred)
         else:
@@ -61,14 +60,14 @@ class ValidSets:
         """Keeps apart "no adjustment is needed", "no single set" and "not identified"."""
         advice = self.advice
         if self.graph.is_pag:
-            from equidag.effects.pag import pag_possible_sets
-
             found = pag_possible_sets(self.graph, advice.exposure, advice.outcome, advice.labels)
             return found.reason if found.identified else f"The effect is not identified. {found.reason}"
         if self.criterion.is_valid(0):
             return "In this graph no adjustment is needed: no biasing path is open."
         if self.criterion.any_set() is not None:
-            return "Adjustment is needed, and at least one set is valid in every possible graph."
+            return (
+                "In this graph adjustment is needed, and at least one set is valid in every possible graph."
+            )
         if advice.adjusted is None:
             hidden = advice.named(advice.unmeasured, 4)
             return f"The effect is not identified: closing a biasing path takes the unmeasured {hidden}."
@@ -88,8 +87,6 @@ class ValidSets:
                 "not approved", f"This graph does not have {advice.named(absent)}, so it cannot judge."
             )
         if graph.is_pag:
-            from equidag.effects.pag import pag_verdict
-
             found = pag_verdict(graph, advice.exposure, advice.outcome, names, advice.labels)
             paths = (found.path,) if found.path else ()
             verdict = Verdict("valid" if found.valid else "invalid", found.reason, paths)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from equidag.answer.model_text import cautions
 from equidag.answer.rows import effect_rows, estimator_of, knowledge_rows
-from equidag.answer.units import Units, listed, units_of
+from equidag.answer.units import Units, units_of
 from equidag.effects.estimator import HOLDS_OUTCOME
 from equidag.effects.ida import NO_PATH
 from equidag.study import Method
@@ -50,7 +51,11 @@ def graph_sentences(analysis: Analysis, method: Method) -> list[str]:
             f"Under {name} the effect is not identified.",
             rows.loc[~rows["identified"], "note"].iloc[-1],
         ]
-        if len(answered):
+        if len(answered) and not answered["n"].any():
+            sentences.append(
+                "Some of the possible graphs have no effect, and in others it could be anything."
+            )
+        elif len(answered):
             span = units.span(answered["estimate"].min(), answered["estimate"].max())
             sentences.append(f"Some of the possible graphs give {span}, but in others it could be anything.")
         return sentences
@@ -114,67 +119,18 @@ def knowledge_sentence(analysis: Analysis, method: Method) -> str:
 
 
 def headline(analysis: Analysis, method: Method) -> str:
-    return " ".join([*graph_sentences(analysis, method), knowledge_sentence(analysis, method)])
-
-
-_MODELS = {
-    "linear": "linear regression",
-    "binary": "logistic regression, with the risk difference and risk ratio obtained by standardisation",
-    "count": "Poisson regression",
-    "survival": "Cox regression, with Efron's method for ties",
-}
-
-
-def model_sentence(analysis: Analysis) -> str:
-    """The estimator and its intervals, for a methods section."""
-    fits, design = estimator_of(analysis), analysis.study.design
-    table = analysis.prepared.table
-    if not isinstance(table, pd.DataFrame):
-        return "Effects were estimated by least squares from the covariance matrix, with classical intervals."
-
-    def label(name: str | None) -> str:
-        return analysis.labels.get(str(name), str(name))
-
-    sampling, grouping = fits.samples[0].sampling, fits.samples[0].grouping
-    model = [_MODELS[fits.model]]
-    if design.time and fits.model == "count":
-        model.append(f"with the logarithm of {label(design.time)} as an offset")
-    elif design.time and fits.model == "survival":
-        model[0] = model[0].replace("with", f"with follow-up given by {label(design.time)} and")
-    if grouping == "random":
-        model.append(f"with a random intercept for {label(design.group)} (REML)")
-    elif grouping == "fixed":
-        model.append(f"with a fixed intercept for each level of {label(design.group)}")
-    if design.weights:
-        model.append(f"weighted by {label(design.weights)}")
-    cluster = design.group if grouping == "clustered" else design.cluster
-    if sampling.is_survey:
-        roles = ("strata", design.strata), ("sampling units", cluster)
-        parts = [f"{label(name)} as the {role}" for role, name in roles if name]
-        errors = "design-based standard errors" + f", with {' and '.join(parts)}" * bool(parts)
-    elif cluster:
-        errors = f"standard errors clustered on {label(cluster)}"
-    elif grouping == "random":
-        errors = "model-based standard errors"
-    else:
-        errors = f"robust ({'HC3' if fits.model == 'linear' else 'sandwich'}) standard errors"
-    sentences = [f"Effects were estimated by {', '.join(model)}.", f"The 95% intervals use {errors}."]
-    if lonely := sampling.lonely_strata:
-        sentences.append(f"Strata with a single unit ({lonely}) were centred at the grand mean.")
-    if len(fits.samples) > 1:
-        sentences.append(f"Estimates were pooled over {len(fits.samples)} imputations by Rubin's rules.")
-    elif table.isna().any(axis=None):
-        rows = "all variables" if design.same_rows else "its own variables"
-        sentences.append(f"Each model used the rows that were complete on {rows}.")
-    given = {"weights": design.weights, "strata": design.strata, "clusters": design.cluster}
-    if ignored := [what for what, name in given.items() if name]:
-        ignoring = "The search for the graph" + " and the imputations" * (len(fits.samples) > 1)
-        sentences.append(f"{ignoring} ignored the {listed(ignored, {})}.")
-    return " ".join(sentences)
+    return " ".join(
+        [*graph_sentences(analysis, method), knowledge_sentence(analysis, method), *cautions(analysis)]
+    )
 
 
 def choice_sentence(analysis: Analysis, method: Method) -> str:
     """The bootstrap interval that includes the choice of graph."""
+    if estimator_of(analysis).resampling_splits_groups:
+        return (
+            "There is no such interval: resampling single rows would split the groups, and make it too "
+            "narrow. Choose the groups as clusters too, under “Model and study design”."
+        )
     result = analysis.stability(method)
     if math.isnan(result.low):
         return "No resample gave an estimate, so there is no such interval."

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from equidag.answer.advice import advice_for
-from equidag.answer.rows import effect_rows, estimator_of, question_of
+from equidag.answer.rows import by_parent_sets, effect_rows, estimator_of, question_of
 from equidag.study import Method, Study
 
 if TYPE_CHECKING:
@@ -34,9 +34,8 @@ def undecided(analysis: Analysis, method: Method) -> pd.DataFrame:
     `narrowing` is the share of the range that goes, averaged over the two answers; `shift` is how far their
     midpoints lie apart, on the log scale for ratios.
     """
-    study = analysis.study
-    by_parents = analysis.with_study(replace(study, design=replace(study.design, sets="parents")))
-    rows, fits, advice = effect_rows(by_parents, method), estimator_of(analysis), advice_for(analysis, method)
+    rows, fits = effect_rows(by_parent_sets(analysis), method), estimator_of(analysis)
+    advice = advice_for(analysis, method)
     rows = rows[rows["identified"] & rows["estimate"].notna()]
     sets, ranked = list(rows["adjusted_for"]), {}
     if not sets or advice.graph.is_pag:

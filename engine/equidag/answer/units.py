@@ -160,14 +160,16 @@ def units_of(analysis: Analysis, scale: str | None = None) -> Units:
             "per 1 log units", "per 1 log unit"
         )
     is_linear = fits.model == "linear"
-    if is_linear:
+    event = named.get(outcome.name, ("", ""))[-1] if fits.model != "count" else ""
+    event = f" = {event}" if event.lower() not in ("", "1", "yes", "true") else ""
+    if is_linear and len(named.get(outcome.name, ())) == 2:
+        measure, unit = f"difference in the proportion with {outcome.shown}{event}", ""
+    elif is_linear:
         measure = f"difference in {outcome.shown}"
         unit = "" if outcome.transform == "log" else outcome.shown_unit
         if analysis.prepared.kinds.get(outcome.name) == "ordered":  # it enters by its ranks
             unit = "levels"
     else:
-        event = named.get(outcome.name, ("", ""))[-1] if fits.model != "count" else ""
-        event = f" = {event}" if event.lower() not in ("", "1", "yes", "true") else ""
         measure = f"{scale.replace('_', ' ')} for {outcome.shown}{event}"
         unit = "" if scale.endswith("ratio") else "percentage points"
     is_logged = exposure.transform == "log" and not levels

@@ -92,6 +92,36 @@ class Estimator:
         )
 
     @property
+    def resampling_splits_groups(self) -> bool:
+        """Whether the estimate compares groups, while the bootstrap of the search draws single rows."""
+        return (
+            bool(self.design.group)
+            and not self.design.cluster
+            and self.plain_samples[0].grouping == "clustered"
+        )
+
+    @property
+    def exposure_spread(self) -> float:
+        """The standard deviation of a continuous exposure, in its own units."""
+        if self.matrix:
+            return self._spread_in(self.matrix, self.exposure)
+        return float(np.nanstd(self.samples[0].x, ddof=1)) * self.design.per
+
+    @property
+    def outcome_spread(self) -> float:
+        if self.matrix:
+            return self._spread_in(self.matrix, self.outcome)
+        return float(np.nanstd(self.samples[0].y, ddof=1))
+
+    @staticmethod
+    def _spread_in(data: Covariance, name: str) -> float:
+        return float(data.matrix.diagonal()[data.names.index(name)] ** 0.5)
+
+    @property
+    def event_share(self) -> float:
+        return float(np.nanmean(self.samples[0].y))
+
+    @property
     def is_ratio(self) -> bool:
         return self.scale.endswith("ratio")
 
@@ -110,6 +140,8 @@ class Estimator:
         """The estimates alone, NaN where a model fails. `rows` are positions in the table, and may repeat."""
         if rows is None:
             fits = self.fits(sets)
+        elif self.resampling_splits_groups:  # the spread of such estimates would be far too small
+            return np.full(len(sets), np.nan)
         else:
             # Each resample draws one imputation. Their mean would hide how much the imputations differ.
             fits = self._fit([self.samples[rows.sum() % len(self.samples)].take(rows)], sets)

@@ -5,7 +5,7 @@ Optimal IDA (Witte et al. 2020) replaces each parent set by the set with the lea
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice, product
 from typing import Literal, NamedTuple
@@ -18,6 +18,7 @@ from equidag.data.covariance import Covariance
 from equidag.effects.adjustment import MOST_SETS, Criterion, TooManySets, in_order, smallest_first
 from equidag.effects.design import Design
 from equidag.effects.estimator import Estimator, Names
+from equidag.effects.pag import Labels, PagCriterion, pag_possible_sets
 from equidag.effects.question import Question, classes_of, ends_of, unmeasured_in
 from equidag.errors import InputError, quoted
 from equidag.graph.extensions import Pdag
@@ -25,7 +26,6 @@ from equidag.graph.graph import Graph, members
 from equidag.graph.reach import reach
 from equidag.search.discovery import Discovery, graph_of
 
-Labels = Mapping[str, str] | None
 NO_PATH = "The graph has no causal path here, so it expects no effect."
 
 
@@ -186,8 +186,6 @@ def pag_possibilities(
     graph: Graph, exposure: str, outcome: str, labels: Labels = None, barred: Collection[str] = ()
 ) -> list[Possibility]:
     """One row if the effect is identified. Otherwise the last row has no estimate, and says why."""
-    from equidag.effects.pag import PagCriterion, pag_possible_sets
-
     found = pag_possible_sets(graph, exposure, outcome, labels)
     sets = [names for names in found.sets if set(names).isdisjoint(barred)]
     if found.identified and not sets:

@@ -11,14 +11,14 @@ import pandas as pd
 from scipy import linalg
 
 from equidag.data.encode import encode
+from equidag.effects.coding import exposure_values, model_for, outcome_values
 from equidag.effects.design import Design, Model
 from equidag.effects.fit import NO_VARIATION, TOO_FEW_ROWS, FitFailure
 from equidag.effects.sampling import Sampling, numbers_in
-from equidag.errors import InputError, quoted
+from equidag.errors import InputError
 
 ALIASED = 1e-7  # a column with less than this share of its spread left is a function of the others
 ROWS_PER_INTERCEPT, MOST_INTERCEPTS = 30, 50  # beyond these, an intercept for each group biases a fit
-MOST_EXPOSURE_LEVELS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +51,8 @@ class Sample:
             if table[name].dtype.kind == "f" and np.isinf(table[name].to_numpy(float)).any():
                 raise InputError(f"“{name}” has infinite values. Correct them, or mark them as missing.")
         model = model_for(table[outcome], design)
-        y = _outcome(table[outcome], model)
-        x, levels = _exposure(table[exposure], design)
+        y = outcome_values(table[outcome], model)
+        x, levels = exposure_values(table[exposure], design)
         grouping = _grouping(table, exposure, design, can_mix and model == "linear")
         has_intercepts = grouping in ("random", "fixed")
         names = [name for name in covariates if name != design.group or not has_intercepts]
@@ -69,7 +69,7 @@ class Sample:
 
         usable = ~np.isnan(y) & ~np.isnan(x[:, 0]) & sampling.usable
         time = group = None
-        if design.time and model in ("count", "survival"):
+        if design.time:
             time = numbers_in(table, design.time, "follow-up time")
             usable &= time > 0 if model == "count" else time >= 0
         if design.group and has_intercepts:
@@ -143,16 +143,6 @@ class Sample:
         return np.column_stack([self.x - self.x.mean(axis=0), basis])
 
 
-def model_for(outcome: pd.Series, design: Design) -> Model:
-    if design.model not in ("auto", "linear", "binary", "count", "survival"):
-        raise InputError(f"“{design.model}” is not a model. Choose linear, binary, count or survival.")
-    if design.model == "survival" and not design.time:
-        raise InputError("A time-to-event model needs the follow-up time. Choose its column.")
-    if design.model != "auto":
-        return design.model
-    return "binary" if outcome.nunique() == 2 else "linear"
-
-
 def _grouping(table: pd.DataFrame, exposure: str, design: Design, can_mix: bool) -> str | None:
     """How groups enter: a "random" intercept, else "fixed" intercepts if they are large, else "clustered"."""
     if not design.group:
@@ -168,71 +158,3 @@ def _grouping(table: pd.DataFrame, exposure: str, design: Design, can_mix: bool)
             f"the errors are already clustered on “{design.cluster}”. Keep only one of the two."
         )
     return "clustered"
-
-
-def levels_of(column: pd.Series) -> list[object]:
-    """The values that occur, in a category's own order."""
-    return list(pd.Categorical(column).remove_unused_categories().categories)
-
-
-def _is_unordered(column: pd.Series) -> bool:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return not column.cat.ordered
-    return not pd.api.types.is_numeric_dtype(column)
-
-
-def _indicators(column: pd.Series, levels: Sequence[object]) -> np.ndarray:
-    marks = np.column_stack([(column == level).to_numpy(float, na_value=0) for level in levels])
-    marks[column.isna().to_numpy()] = np.nan
-    return marks
-
-
-def _outcome(column: pd.Series, model: Model) -> np.ndarray:
-    name, count = column.name, column.nunique()
-    if count < 2 and model != "survival":
-        raise InputError(f"The outcome “{name}” does not vary. Choose another outcome, or loosen a filter.")
-    if model in ("binary", "survival"):
-        if count > 2:
-            raise InputError(
-                f"The outcome “{name}” has {count:,} different values, and this model needs two: no event, "
-                "and event. Choose another model."
-            )
-        if count == 2:
-            return _indicators(column, levels_of(column)[1:])[:, 0]
-    if model == "count" and isinstance(column.dtype, pd.CategoricalDtype):  # its ranks are not its values
-        raise InputError(f"The outcome “{name}” is a category. For a count, mark it as continuous.")
-    if count > 2 and _is_unordered(column):
-        raise InputError(
-            f"The outcome “{name}” has {count:,} unordered categories, so there is no single effect on it. "
-            "Mark it as ordered on the Data page, or as continuous if it is a count or a score."
-        )
-    values = encode(column.to_frame()).values[:, 0]
-    if model == "count" and (values < 0).any():
-        raise InputError(
-            f"The outcome “{name}” has negative values, so it is no count. Choose another model."
-        )
-    return values
-
-
-def _exposure(column: pd.Series, design: Design) -> tuple[np.ndarray, tuple[str, ...]]:
-    count = column.nunique()
-    if count < 2:
-        raise InputError(f"The exposure “{column.name}” does not vary. Choose another, or loosen a filter.")
-    if count > 2 and not isinstance(column.dtype, pd.CategoricalDtype) and not _is_unordered(column):
-        if not 0 < design.per < np.inf:
-            raise InputError(f"The effect is asked for per {design.per} units. Choose a step above 0.")
-        return encode(column.to_frame()).values / design.per, ()
-    if count > MOST_EXPOSURE_LEVELS:
-        raise InputError(
-            f"The exposure “{column.name}” has {count:,} levels, and up to {MOST_EXPOSURE_LEVELS} can each "
-            "be compared with a reference. Treat it as continuous, or merge levels."
-        )
-    named = {str(level).removesuffix(".0" * isinstance(level, float)): level for level in levels_of(column)}
-    if unknown := [
-        name for name in (design.reference, design.level) if count > 2 and name not in (None, *named)
-    ]:
-        raise InputError(f"{quoted(unknown)} is not a level of “{column.name}”. Choose from {quoted(named)}.")
-    order = sorted(named, key=lambda name: count > 2 and name != design.reference)
-    if count > 2 and design.level == order[0]:
-        raise InputError(f"“{design.level}” is the reference level. Compare another level with it.")
-    return _indicators(column, [named[name] for name in order[1:]]), tuple(order)

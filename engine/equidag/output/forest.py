@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from equidag.answer.rows import effect_rows, estimator_of, fit_sets, knowledge_rows
+from equidag.answer.rows import effect_rows, estimator_of, fit_sets, knowledge_rows, own_set
 from equidag.answer.summary import method_title
 from equidag.answer.units import Units, effect_axis, listed, units_of
 from equidag.output.chart import BLUE, GREEN, GREY, ORANGE, PURPLE, Axis, Cells, Chart, Guide, Panel, Series
@@ -28,10 +28,10 @@ _COLOURS = {"epc": BLUE, "pc": ORANGE}
 
 def effect_table(analysis: Analysis, methods: Sequence[Method]) -> pd.DataFrame:
     """Every row behind the plot, under its `source`, each source in the order of its estimates."""
-    covariates, own = estimator_of(analysis).covariates, analysis.study.design.own_set
+    covariates, own = estimator_of(analysis).covariates, own_set(analysis)
     sources = {CRUDE: fit_sets(analysis, [()]), EVERYTHING: fit_sets(analysis, [covariates])}
     if own is not None:
-        sources[OWN] = fit_sets(analysis, [[name for name in covariates if name in own]])
+        sources[OWN] = fit_sets(analysis, [own])
     sources[KNOWLEDGE] = knowledge_rows(analysis)
     sources |= {method_title(analysis, method): effect_rows(analysis, method) for method in methods}
     parts = [
@@ -57,11 +57,11 @@ def _drawn(source: str, rows: pd.DataFrame, most: int) -> pd.DataFrame:
     answered = rows[rows["estimate"].notna()]
     if len(rows) <= (1 if source == KNOWLEDGE else most) or len(answered) < 2:
         rows = rows.head(most)
-        return rows.assign(title=[source] + [""] * (len(rows) - 1))
+        return rows.assign(title=source)
     count = f"of {len(rows):,}" if rows["every_set"].all() else "found"
     ends = answered.iloc[[0, -1]].assign(title=[f"{source}, lowest {count}", f"{source}, highest {count}"])
     unanswered = rows[rows["estimate"].isna()].drop_duplicates("note")
-    return pd.concat([ends, unanswered.assign(title="")])
+    return pd.concat([ends, unanswered.assign(title=source)])
 
 
 def _row_text(row: pd.Series, units: Units) -> str:
@@ -72,7 +72,7 @@ def _row_text(row: pd.Series, units: Units) -> str:
     else:
         result = f"{units.interval(row['estimate'], row['low'], row['high'], short=True)}, n = {row['n']:,}"
         result = result if row["identified"] else f"in some graphs, {result}"
-    return f"{row['title']}:  {result}" if row["title"] else result
+    return f"{row['title']}:  {result}"
 
 
 def _grid_columns(covariates: Sequence[str], drawn: pd.DataFrame) -> list[str]:
@@ -122,7 +122,8 @@ def forest_chart(analysis: Analysis, methods: Sequence[Method], most: int = MOST
         )
     rows_axis = Axis(labels=[_row_text(row, units) for _, row in drawn.iterrows()])
     panels = [Panel(layers, effect_axis(drawn, units), rows_axis)]
-    covariates = estimator_of(analysis).covariates
+    fits = estimator_of(analysis)
+    covariates = fits.covariates
     if names := _grid_columns(covariates, drawn):
         inside = np.where([[name in held for name in names] for held in drawn["adjusted_for"]], 0, np.nan)
         levels = [("Adjusted for", "#6C7F99")]
@@ -138,6 +139,10 @@ def forest_chart(analysis: Analysis, methods: Sequence[Method], most: int = MOST
         f"Estimated {units.measure} ({units.contrast}) under each adjustment set, with 95% intervals. "
         f"{shown}“Knowledge alone” uses the tiers and arrows that were given, and no search."
     )
+    if fits.scale in ("odds_ratio", "hazard_ratio"):
+        caption += " This ratio is conditional, so it differs between sets even with no confounding."
+    if any(sample.grouping in ("random", "fixed") for sample in fits.samples):
+        caption += " Every model has the groups' intercepts, the crude one too."
     letters = max(map(len, panels[-1].x.labels), default=0)  # the grid's names stand below it
     height = 220 + 22 * len(drawn) + 5 * max(0, letters - 18)
     return Chart(panels, readable(table, analysis), caption, share_y=True, height=height)

@@ -13,7 +13,7 @@ from equidag import progress
 from equidag.analysis import Analysis
 from equidag.answer.advice import advice_for
 from equidag.answer.mediation import mediation_of
-from equidag.answer.rows import estimator_of, has_answer
+from equidag.answer.rows import estimator_of, has_answer, own_set
 from equidag.answer.sensitivity import e_value_sentence
 from equidag.answer.sets import ValidSets
 from equidag.answer.summary import headline, in_sentence, method_title
@@ -28,9 +28,10 @@ from equidag.output.forest import effect_table, forest_chart, readable
 from equidag.output.graph_words import graph_caption, graph_summary
 from equidag.output.labels import in_labels
 from equidag.output.sweep_chart import sweep_chart
+from equidag.report.assumptions import assumptions
 from equidag.report.disclosure import arrows, explored
 from equidag.report.document import Figure, Part, Report, Section, Table
-from equidag.report.methods import assumptions, methods_of, methods_paragraphs
+from equidag.report.methods import methods_of, methods_paragraphs
 from equidag.report.references import cited_in
 from equidag.tuning.accidents import accidents
 
@@ -172,11 +173,9 @@ def _effects(analysis: Analysis) -> Iterator[Part]:
             f"The {units.measure} for each level of {analysis.labels[str(study.exposure)]}, under {title}."
         )
         yield Table("levels", caption, level_table(analysis, study.main))
-    if study.design.own_set is not None:
-        own = [name for name in study.design.own_set if name in estimator_of(analysis).covariates]
+    if (own := own_set(analysis)) is not None:
         yield f"Your set: {ValidSets(advice_for(analysis, study.main)).verdict(own).text}"
-    if sentence := e_value_sentence(analysis, study.main):
-        yield sentence
+    yield e_value_sentence(analysis, study.main)
     if study.design.mediator in estimator_of(analysis).covariates:
         mediation = mediation_of(analysis, study.main)
         yield " ".join(mediation.sentences)

@@ -7,9 +7,10 @@ import pandas as pd
 
 from equidag.analysis import Analysis
 from equidag.answer.mediation import mediation_of
+from equidag.answer.model_text import grouping_caution, model_sentence
 from equidag.answer.rows import effect_rows, estimator_of
-from equidag.answer.summary import method_title, model_sentence
-from equidag.answer.units import listed
+from equidag.answer.summary import method_title
+from equidag.answer.units import listed, units_of
 from equidag.data.describe import preparation_text
 from equidag.errors import InputError
 from equidag.examples import CREDITS
@@ -65,7 +66,8 @@ def _knowledge(analysis: Analysis) -> Iterator[str]:
     known = study.knowledge.restricted_to(labels)
     if analysis.has_question:
         exposure, outcome = labels[str(study.exposure)], labels[str(study.outcome)]
-        yield f"The exposure was {exposure}. The outcome was {outcome}, and was assumed not to cause it."
+        yield f"The exposure was {exposure}, and the outcome was {outcome}."
+        yield "The outcome was assumed not to cause the exposure."
     if len(tiers := [tier for tier in known.tiers if tier]) > 1:
         order = "; ".join(f"({number}) {listed(tier, labels)}" for number, tier in enumerate(tiers, 1))
         yield (
@@ -208,7 +210,7 @@ def _effects(analysis: Analysis) -> Iterator[str]:
             "In this graph, no set of measured variables was sure to identify the total effect by the "
             "generalised adjustment criterion (Perković et al. 2018)."
         )
-        if rows["estimate"].notna().any():
+        if rows["n"].any():
             citation = " (Malinsky and Spirtes 2017)" * found.graph.is_pag
             yield f"Estimates are given for sets that were valid in some of the possible graphs{citation}."
     elif found.graph.is_pag:
@@ -226,18 +228,48 @@ def _effects(analysis: Analysis) -> Iterator[str]:
         )
         if found.latent:
             yield "Where a parent was unmeasured, a valid set of measured variables was used instead."
+    if rows["identified"].all() and rows.attrs["every_set"]:
+        yield _sets(analysis, list(rows["adjusted_for"]))
     if not rows.attrs["every_set"]:
         yield "The sets were too many to fit, so the extremes were searched for, and the range may be wider."
     yield "This was set beside the range of estimates that the assumptions alone allowed, with no search."
     yield model_sentence(analysis)
+    units = units_of(analysis)
+    yield f"The effect is given as the {units.measure} ({units.contrast})."
     if len(levels := estimator_of(analysis).levels) > 2:
-        yield f"Each level of the exposure was compared with {levels[0]}."
-    if study.design.mediator in analysis.labels and mediation_of(analysis, study.main).table is not None:
-        yield (
-            f"Natural direct and indirect effects through {analysis.labels[study.design.mediator]} were "
-            "estimated by the mediation formula, with bootstrap intervals."
-        )
+        yield f"Each other level of the exposure was also compared with {levels[0]}."
+    yield from _mediation(analysis)
     yield "Sensitivity to unmeasured confounding is given as an E-value (VanderWeele and Ding 2017)."
+
+
+def _sets(analysis: Analysis, sets: list[tuple[str, ...]]) -> str:
+    labels = analysis.labels
+    shared = [name for name in sets[0] if all(name in names for names in sets)]
+    if len(sets) == 1:
+        return f"This gave one set: {listed(shared, labels)}." if shared else "This called for no adjustment."
+    varying = [name for name in labels if name not in shared and any(name in names for names in sets)]
+    always = f"all held {listed(shared, labels)}, and " * bool(shared)
+    return f"This gave {len(sets):,} sets, which {always}differed in {listed(varying, labels)}."
+
+
+def _mediation(analysis: Analysis) -> Iterator[str]:
+    study, fits = analysis.study, estimator_of(analysis)
+    if study.design.mediator not in fits.covariates:
+        return
+    if (found := mediation_of(analysis, study.main)).table is None:
+        return
+    resampled = "rows" if fits.plain_samples[0].sampling.unit is None else "clusters"
+    if study.design.strata:
+        resampled = f"{'sampling units' if study.design.cluster else 'rows'} within strata"
+    yield (
+        f"Natural direct and indirect effects through {analysis.labels[str(study.design.mediator)]} were "
+        "estimated by the mediation formula (Pearl 2001) from regressions of the mediator and the outcome, "
+        f"{'with' if study.design.interaction else 'without'} an exposure–mediator interaction, adjusted for "
+        f"{listed(found.adjusted_for, analysis.labels)}. Their intervals are percentiles of "
+        f"{found.table['runs'].iloc[0]:,} bootstrap resamples of the {resampled}."
+    )
+    if fits.samples[0].grouping == "random":
+        yield from grouping_caution(analysis, can_mix=False)
 
 
 def _robustness(analysis: Analysis, resample: bool) -> Iterator[str]:
@@ -248,38 +280,14 @@ def _robustness(analysis: Analysis, resample: bool) -> Iterator[str]:
         yield "The independences implied by the investigators' graph were tested (Textor et al. 2016)."
     if resample:
         units = "clusters" if study.design.cluster else "rows"
-        yield (
-            f"Stability was assessed by repeating the whole analysis on {study.settings.bootstrap_runs:,} "
-            f"bootstrap resamples of the {units} (seed {study.settings.seed})."
+        estimates = (
+            analysis.has_question
+            and not analysis.found(study.main).graph.is_pag
+            and not estimator_of(analysis).resampling_splits_groups
         )
-
-
-def assumptions(analysis: Analysis) -> list[str]:
-    study, settings = analysis.study, analysis.study.settings
-    searched, hidden = study.main.kind in ("pc", "epc", "order"), analysis.found(study.main).graph.is_pag
-    table = analysis.prepared.table
-    gaps = isinstance(table, pd.DataFrame) and bool(table.isna().any(axis=None))
-    asked, linear = analysis.has_question, settings.measure == "correlation"
-    known = study.knowledge.restricted_to(analysis.labels)
-    parts = {
-        "tiers": sum(map(bool, known.tiers)) > 1,
-        "baseline variables": known.baseline,
-        "single arrows": known.required or known.forbidden,
-    }
-    imposed = [what for what, is_used in parts.items() if is_used]
-    stated = [
-        (searched and imposed, f"The stated {listed(imposed, {})} are right. They were imposed, not tested."),
-        (searched and asked, "The outcome does not cause the exposure."),
-        (not searched, "The given graph is right, above all in the arrows that it leaves out."),
-        (searched and not hidden, "No unmeasured variable causes two of those used. No test can confirm it."),
-        (True, "There is no feedback: no variable causes itself through others."),
-        (searched, "Effects do not cancel along different paths. Where they do, a true edge is dropped."),
-        (searched and linear, "Associations are near enough to linear for partial correlation to find them."),
-        (True, "Selection into the data does not link the variables, and measurement error is small."),
-        (searched, "Rows are independent, as far as the search is concerned."),
-        (gaps, "Values are missing at random. In a complete-row model, gaps do not depend on the outcome."),
-        (asked, "The outcome model has the right form."),
-        (asked, "The exposure stands for a well-defined change, which is possible at all covariate values."),
-        (asked and searched, "Each set's 95% interval takes the graph as known."),
-    ]
-    return [text for applies, text in stated if applies]
+        repeated = "the search" + ", and the estimate for each parent set," * estimates
+        yield (
+            f"Stability was assessed by repeating {repeated} on {study.settings.bootstrap_runs:,} "
+            f"bootstrap resamples of the {units}"
+            f"{', drawn without regard to strata' * bool(study.design.strata)} (seed {study.settings.seed})."
+        )

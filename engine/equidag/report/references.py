@@ -20,6 +20,8 @@ REFERENCES = {
     "2017;88:371–384.",
     "Meek 1995": "Meek C. Causal inference and causal explanation with background knowledge. Proceedings of "
     "the 11th Conference on Uncertainty in Artificial Intelligence 1995:403–410.",
+    "Pearl 2001": "Pearl J. Direct and indirect effects. Proceedings of the 17th Conference on Uncertainty "
+    "in Artificial Intelligence 2001:411–420.",
     "Perković et al. 2017": "Perković E, Kalisch M, Maathuis MH. Interpreting and using CPDAGs with "
     "background knowledge. Proceedings of the 33rd Conference on Uncertainty in Artificial Intelligence "
     "2017.",
@@ -40,7 +42,7 @@ REFERENCES = {
     "VanderWeele and Ding 2017": "VanderWeele TJ, Ding P. Sensitivity analysis in observational research: "
     "introducing the E-value. Annals of Internal Medicine 2017;167(4):268–274.",
     "Witte et al. 2022": "Witte J, Foraita R, Didelez V. Multiple imputation and test-wise deletion for "
-    "causal discovery with incomplete cohort data. Statistics in Medicine 2022. doi:10.1002/sim.9535.",
+    "causal discovery with incomplete cohort data. Statistics in Medicine 2022;41(23):4716–4743.",
     "Zhang 2008": "Zhang J. On the completeness of orientation rules for causal discovery in the presence of "
     "latent confounders and selection bias. Artificial Intelligence 2008;172(16–17):1873–1896.",
 }
