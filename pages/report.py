@@ -42,9 +42,8 @@ def show_files(analysis: Analysis, resample: bool) -> Report | None:
     if not (jobs.started("report", key) or place.button("Write the report", type="primary")):
         return None
     with place.container():
-        written = jobs.background(
-            "report", key, lambda: report_files(analysis, saved, resample), "Writing the report", keep=1
-        )
+        write = partial(report_files, analysis, saved, resample, formats=["svg"])
+        written = jobs.background("report", key, write, "Writing the report", keep=1)
         if written is None:
             return None
         report, files = written
@@ -52,7 +51,7 @@ def show_files(analysis: Analysis, resample: bool) -> Report | None:
             for name, label in DOWNLOADS.items():
                 st.download_button(
                     label,
-                    partial(files.__getitem__, name),
+                    files[name],
                     name,
                     key=name,
                     on_click="ignore",

@@ -66,7 +66,15 @@ def test_choosing_the_model(app):
     pick(app, "Odds ratio")
     expect(answer).to_contain_text("with no search, gives 0.98")
 
-    app.click("Model and study design").choose("Survey weights", "Weight change")
+    app.click("Model and study design").choose("The event is", "No")
+    expect(answer).to_contain_text("with no search, gives 1.02")
+    app.choose("Exposed means", "No")
+    expect(answer).to_contain_text("No vs Yes")
+    expect(answer).to_contain_text("with no search, gives 0.98")
+    app.choose("Random intercept", "Sex")
+    expect(answer).to_contain_text("each level of Sex has a fixed intercept instead")
+
+    app.choose("Survey weights", "Weight change")
     expect(app.widget("refusal")).to_contain_text("none negative")
     app.choose("The outcome is", "Time to event: Cox").choose("Follow-up time", "Age")
     expect(answer).to_contain_text("hazard ratio")

@@ -80,7 +80,7 @@ def test_the_methods_follow_the_settings(changes, said, unsaid):
     assert [phrase for phrase in [*unsaid, "bootstrap"] if phrase in text] == []
     # Each year in the text belongs to a listed reference, and each reference is cited.
     cited = [citation for citation in REFERENCES if citation in text]
-    assert report.section("References").parts == [[REFERENCES[citation] for citation in cited]]
+    assert report.section("References").parts == [REFERENCES[citation] for citation in cited]
     assert not re.search(r" (19|20)\d\d[);,]", re.sub("|".join(cited), "", text.partition("The causal")[2]))
 
 

@@ -143,7 +143,8 @@ def _mediation(analysis: Analysis, method: Method) -> Mediation:
     sentences.append(
         f"These natural effects are adjusted for {advice.named(held)}, {interaction} interaction between the "
         f"exposure and the mediator (n = {table['n'].iloc[0]:,}; {table['runs'].iloc[0]:,} resamples). "
-        "They hold only if nothing unmeasured affects any two of the exposure, mediator and outcome."
+        "They hold only if nothing unmeasured affects any two of the exposure, mediator and outcome. "
+        "The total comes from the mediation models, so it can differ from the main estimate."
     )
     if table["low"].isna().any():
         sentences.append("Too many bootstrap samples could not be fitted for intervals to be given.")

@@ -44,7 +44,7 @@ def _model(analysis: Analysis) -> Iterator[str]:
         (fits.model == "count" and design.time, f"the logarithm of {time} as an offset"),
         (sample.grouping == "random", f"a random intercept for {group} (REML)"),
         (sample.grouping == "fixed", f"a fixed intercept for each level of {group}"),
-        (True, "each covariate as a main term, with no curves or interactions"),
+        (True, "main terms only (no curves or interactions)"),
     ]
     weighted = f", weighted by {_label(analysis, design.weights)}" * bool(design.weights)
     used = listed((text for applies, text in terms if applies), {})

@@ -3,8 +3,9 @@
 import io
 import os
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from equidag import progress
@@ -22,25 +23,31 @@ from equidag.study_file import Saved, read_study, study_text
 
 RESAMPLE = "report-resamples"  # the choice on the Report page, which is saved with the study
 
+Files = dict[str, Callable[[], bytes]]  # each is made when it is asked for
+
 
 def methods_text(report: Report) -> str:
-    (references,) = report.section("References").parts
-    assert isinstance(references, list)
-    return "\n\n".join(map(str, [*report.section("Methods").parts, "References", *references])) + "\n"
+    parts = [*report.section("Methods").parts, "References", *report.section("References").parts]
+    return "\n\n".join(map(str, parts)) + "\n"
 
 
-def report_files(analysis: Analysis, saved: Saved, resample: bool) -> tuple[Report, dict[str, bytes]]:
+def report_files(
+    analysis: Analysis, saved: Saved, resample: bool, formats: Sequence[str] = FORMATS
+) -> tuple[Report, Files]:
+    """The figures are drawn at once in `formats`, and in the others when a file needs them."""
     with progress.stage(0, 0.5):
         report = report_of(analysis, resample)
-    study, files = analysis.study, {}
+    study = analysis.study
+    files: Files = {}
     figures = [exhibit for exhibit in report.exhibits if isinstance(exhibit, Figure)]
     for done, figure in enumerate(figures):
-        for format in FORMATS:
+        for format in formats:
             progress.report(0.5 + 0.45 * done / len(figures), "Drawing the figures")
-            files[f"figures/{figure.name}.{format}"] = figure.file(format)
+            figure.file(format)
+        files |= {f"figures/{figure.name}.{format}": partial(figure.file, format) for format in FORMATS}
     progress.report(0.95, "Writing the documents")
     for name, frame in report.numbers.items():
-        files["effects.csv" if name == "effects" else f"tables/{name}.csv"] = csv_bytes(frame)
+        files["effects.csv" if name == "effects" else f"tables/{name}.csv"] = partial(csv_bytes, frame)
     exposure, outcome = (study.exposure, study.outcome) if analysis.has_question else (None, None)
     texts = {
         "methods.txt": methods_text(report),
@@ -50,16 +57,19 @@ def report_files(analysis: Analysis, saved: Saved, resample: bool) -> tuple[Repo
             analysis.found(study.main), "dagitty", exposure=exposure, outcome=outcome
         ),
     }
-    files |= {name: text.encode() for name, text in texts.items()}
-    files |= {"tables.xlsx": excel_bytes(report.numbers), "report.html": html_bytes(report)}
-    return report, files | {"report.docx": word_bytes(report)}
+    files |= {name: text.encode for name, text in texts.items()}
+    return report, files | {
+        "tables.xlsx": partial(excel_bytes, report.numbers),
+        "report.html": partial(html_bytes, report),
+        "report.docx": partial(word_bytes, report),
+    }
 
 
-def zip_bytes(files: Mapping[str, bytes]) -> bytes:
+def zip_bytes(files: Files) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
-            archive.writestr(name, content)
+            archive.writestr(name, content())
     return buffer.getvalue()
 
 
@@ -83,7 +93,7 @@ def write_report(
     )
     for name, content in files.items():
         (out / name).parent.mkdir(exist_ok=True)
-        (out / name).write_bytes(content)
+        (out / name).write_bytes(content())
     return report
 
 

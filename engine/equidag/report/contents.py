@@ -66,7 +66,7 @@ def outline_of(analysis: Analysis, resample: bool) -> Report:
     sections = [
         Section("Summary", summary),
         Section("Methods", paragraphs),
-        Section("References", [cited_in(" ".join(paragraphs))]),
+        Section("References", cited_in(" ".join(paragraphs))),
     ]
     return Report(study.title or "Causal graph and effect estimates", sections)
 
@@ -128,7 +128,8 @@ def _graphs(analysis: Analysis) -> Iterator[Part]:
     methods = methods_of(analysis)
     for name, shown in {"graph": methods[:1], "graphs_compared": methods[::-1]}.items():
         if name == "graph" or len(shown) > 1:
-            yield Figure(name, graph_caption(analysis, shown), partial(graph_bytes, analysis, shown))
+            draw = partial(graph_bytes, analysis, shown, arrange="column")  # side by side, they are too small
+            yield Figure(name, graph_caption(analysis, shown), draw)
     for method in methods:
         found = analysis.found(method)
         notes = [in_labels(note, analysis.labels) for note in found.notes]

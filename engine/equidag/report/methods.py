@@ -232,7 +232,7 @@ def _effects(analysis: Analysis) -> Iterator[str]:
         yield _sets(analysis, list(rows["adjusted_for"]))
     if not rows.attrs["every_set"]:
         yield "The sets were too many to fit, so the extremes were searched for, and the range may be wider."
-    yield "This was set beside the range of estimates that the assumptions alone allowed, with no search."
+    yield "The result was set beside the range that the assumptions alone allowed, with no search."
     yield model_sentence(analysis)
     units = units_of(analysis)
     yield f"The effect is given as the {units.measure} ({units.contrast})."
