@@ -5,8 +5,9 @@ import streamlit as st
 
 from equidag.analysis import Analysis
 from equidag.carry_over import guesses_of
-from equidag.data.checks import Finding, check
+from equidag.data.checks import check
 from equidag.data.codebook import codebook
+from equidag.data.findings import Finding
 from equidag.errors import quoted
 from equidag.examples import CREDITS
 from equidag.networks.settings import penpc_advice

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from equidag.data.checks import Finding
+from equidag.data.findings import Finding
 from pages.common.text import md
 from pages.data_parts.editing import on_click
 

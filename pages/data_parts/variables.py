@@ -10,20 +10,18 @@ import streamlit as st
 
 from equidag.analysis import Analysis
 from equidag.carry_over import guesses_of
-from equidag.data.columns import as_categories, level_names, stray_text, value_text
 from equidag.data.describe import glance
-from equidag.data.guess import with_missing
 from equidag.data.prepare import filter_rows, kind_of, recorded
-from equidag.data.recipe import Level, Variable
+from equidag.data.recipe import Variable
 from equidag.errors import InputError, quoted
 from pages.common import state
 from pages.common.text import md
-from pages.data_parts.editing import change, on_click, spoken
+from pages.data_parts.details import show_details
+from pages.data_parts.editing import change, edit_variable, on_click, spoken
 
 KINDS = {"continuous": "Continuous", "binary": "Binary", "ordered": "Ordered", "unordered": "Unordered"}
 TRANSFORMS = {"none": "None", "log": "Log", "standardise": "Standardise", "rank": "Rank-normal"}
 PAGE = 20
-MOST_LISTED = 30  # levels that can be named one by one
 MOST_AT_ONCE = 2000
 _WIDTHS = [3.1, 2.7, 2.15, 2.15, 0.8, 0.45]
 _HEADINGS = {
@@ -108,16 +106,12 @@ def _show_switches(analysis: Analysis) -> None:
         )
 
 
-def _edit(name: str, **fields: Any) -> None:
-    change(lambda preparation: preparation.edited(replace(preparation.settings[name], **fields)))
-
-
 def _rename(name: str, label: str) -> None:
     label = " ".join(label.split())
     others = state.analysis().study.preparation.variables
     if (label or name) in (other.label or other.name for other in others if other.name != name):
         raise InputError(f"Another variable is already called “{label or name}”. Choose a different name.")
-    _edit(name, label=label)
+    edit_variable(name, label=label)
 
 
 def _show_row(analysis: Analysis, variable: Variable, at: object) -> None:
@@ -142,7 +136,7 @@ def _show_row(analysis: Analysis, variable: Variable, at: object) -> None:
         format_func=KINDS.__getitem__,
         disabled=not has_rows,
         **hidden,
-        **state.bind(f"kind-{at}", current, lambda new: _edit(name, kind=new, transform="none")),
+        **state.bind(f"kind-{at}", current, lambda new: edit_variable(name, kind=new, transform="none")),
     )
     if has_rows and current == "continuous":
         transform.selectbox(
@@ -150,12 +144,14 @@ def _show_row(analysis: Analysis, variable: Variable, at: object) -> None:
             list(TRANSFORMS),
             format_func=TRANSFORMS.__getitem__,
             **hidden,
-            **state.bind(f"transform-{at}", variable.transform, lambda new: _edit(name, transform=new)),
+            **state.bind(
+                f"transform-{at}", variable.transform, lambda new: edit_variable(name, transform=new)
+            ),
         )
     if has_rows and more.button(
         "More", key=f"more-{at}", type="tertiary", help="Unit, missing codes and levels"
     ):
-        _show_details(name)
+        show_details(name)
     remove.button(
         "✕",
         key=f"off-{at}",
@@ -186,71 +182,3 @@ def _about(name: str, summary: str, bars: list[float]) -> str:
         f'<div class="glance"><span class="bars">{drawn}</span>'
         f'<span class="words" title="{name}: {summary}"><b>{name}</b><small>{summary}</small></span></div>'
     )
-
-
-@st.dialog("Unit, missing codes and levels", on_dismiss="rerun")
-def _show_details(name: str) -> None:
-    analysis = state.analysis()
-    assert isinstance(analysis.data, pd.DataFrame)
-    variable, column = analysis.study.preparation.settings[name], analysis.data[name]
-    st.markdown(f"**{md(variable.label or name)}**")
-    continuous = kind_of(variable, column) == "continuous"
-    if continuous:
-        st.text_input(
-            "Unit",
-            placeholder="such as mg/dL",
-            **state.bind("unit", variable.unit, lambda new: _edit(name, unit=new.strip())),
-        )
-    # Codes lie at the ends of the range, so those are offered.
-    values = stray_text(column) or sorted(column.dropna().unique())
-    offered = list(dict.fromkeys([*variable.missing, *map(value_text, [*values[:15], *values[-15:]])]))
-    named = dict(zip(offered, level_names(variable, offered), strict=True))
-
-    def mark(codes: list[str]) -> None:
-        change(
-            lambda preparation: preparation.edited(with_missing(column, preparation.settings[name], codes))
-        )
-
-    st.multiselect(
-        "Values that mean “missing”",
-        offered,
-        format_func=lambda value: value if named.get(value, value) == value else f"{value} ({named[value]})",
-        accept_new_options=True,
-        select_all=False,
-        placeholder="Choose or type, such as 99",
-        **state.bind("codes", list(variable.missing), mark),
-    )
-    if not continuous:
-        _show_levels(variable, as_categories(recorded(analysis.data, variable), variable))
-    if st.button("Done", type="primary"):
-        st.rerun()
-
-
-def _show_levels(variable: Variable, values: pd.Series) -> None:
-    if len(values.cat.categories) > MOST_LISTED:
-        return
-    labels, counts = {level.value: level.label for level in variable.levels}, values.value_counts()
-    levels = [Level(value, labels.get(value, "")) for value in values.cat.categories]
-    absent = [level for level in variable.levels if level.value not in counts]
-
-    def store(new: list[Level]) -> None:
-        _edit(variable.name, levels=(*new, *absent))
-
-    st.caption(
-        "Levels in order; effects compare with the first. Levels that are given the same name are merged."
-    )
-    for at, level in enumerate(levels):
-
-        def rename(label: str, at: int = at) -> None:
-            store([*levels[:at], replace(levels[at], label=label.strip()), *levels[at + 1 :]])
-
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"{md(level.value)} :gray[({counts[level.value]:,})]", width=140)
-            st.text_input(
-                f"Name of level {spoken(level.value)}",
-                placeholder=level.value,
-                label_visibility="collapsed",
-                **state.bind(f"level-{at}", level.label, rename),
-            )
-            raised = [*levels[: at - 1], level, levels[at - 1], *levels[at + 1 :]]
-            st.button("↑", key=f"raise-{at}", disabled=not at, on_click=store, args=(raised,), help="Move up")

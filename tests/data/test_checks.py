@@ -6,10 +6,11 @@ import pytest
 
 import equidag as ed
 from equidag.data.checks import check
-from equidag.data.guess import guess_columns
+from equidag.data.describe import preparation_text
+from equidag.data.guess import SOURCE_FILE, guess_columns, starting_preparation
 from equidag.data.prepare import prepare
 from equidag.data.read import read_file
-from equidag.data.recipe import Preparation, Reading, Variable
+from equidag.data.recipe import Level, Preparation, Reading, Variable
 from equidag.data.suspects import suspicious_codes
 from equidag.examples import EXAMPLES, load_example
 
@@ -40,6 +41,11 @@ FAULTS = {
     "infinite": ({"x": np.where(ROW < 3, np.inf, C)}, "infinite", "x"),
     "stray text": ({"x": np.where(ROW == 7, "<LOD", C.astype(str))}, "text", "x"),
     "a code for refused": ({"x": np.where(ROW % 50, 30 + 4 * C, -99)}, "codes", "x"),
+    "a limit of detection": ({"x": np.where(C < -1, "<4", (5 + C).astype(str))}, "bounds", "x"),
+    "a slipped decimal mark": ({"x": np.where(ROW == 7, 1700, 170 + 9 * C)}, "far", "x"),
+    "zero for not measured": ({"x": np.where(ROW % 50, 120 + 15 * C, 0)}, "far", "x"),
+    "initials and words": ({"x": RANDOM.choice(["M", "F", "Male", "Female"], N)}, "spellings", "x"),
+    "a typing error": ({"x": np.where(ROW == 7, "Femal", np.where(C > 0, "Male", "Female"))}, "rare", "x"),
     "skew": ({"x": np.exp(C)}, "skew", "x"),
     "never together": ({"x": np.where(ROW % 2, C, np.nan), "y": np.where(ROW % 2, np.nan, C)}, "apart", "xy"),
 }
@@ -54,6 +60,68 @@ def test_fault_is_named_and_fixed(fault):
     fixed = findings[0].fixes[-1 if kind == "related" else 0].applied(preparation)
     assert check(data, fixed, guess_columns(data)) == []
     assert {"a", "b"} <= set(ed.discover(prepare(data, fixed).searched).graph.names)
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.exp(2 * C),
+        RANDOM.poisson(np.exp(2 + C)) * (GROUP > 0),
+        RANDOM.standard_t(8, N),
+        RANDOM.choice(["A", "B", "AB", "O"], N),
+        RANDOM.choice(["A+", "A-", "B+", "B-"], N),
+    ],
+)
+def test_long_tails_and_similar_levels_raise_no_alarm(values):
+    assert {finding.weight for finding in checked({"x": values})[2]} <= {"hint"}
+
+
+@pytest.mark.parametrize(
+    ("bound", "number"), [("<2", 1.41), ("< 0,5", 0.354), ("<LOD", 2.83), (">9", 9), ("9+", 9)]
+)
+def test_a_number_stands_in_for_a_bound_and_the_methods_say_so(bound, number):
+    data, preparation, [finding] = checked({"x": np.where(ROW % 20, bound, (4 + ROW / 400).astype(str))})
+    preparation = finding.fixes[0].applied(preparation)
+    prepared = prepare(data, preparation)
+    assert prepared.table["x"][:2].tolist() == [4, number]
+    assert f"“{bound}” in x was taken as {number}" in preparation_text(preparation, prepared)
+
+
+def test_a_code_is_found_once_stray_text_is_gone():
+    written = np.where(ROW % 50, 30 + 4 * C, 999).astype(str)
+    data, preparation, findings = checked({"x": np.where(ROW == 7, "lost", written)})
+    for kind in ("text", "codes"):
+        assert [finding.kind for finding in findings] == [kind]
+        preparation = findings[0].fixes[0].applied(preparation)
+        findings = check(data, preparation, guess_columns(data))
+    assert prepare(data, preparation).table["x"].max() < 50
+
+
+def test_a_labelled_code_in_a_measurement_is_pointed_out_but_not_its_top_class():
+    ages = pd.Series([*range(20, 81), 80, 80, 500.0])
+    levels = Level("80", "80 or more"), Level("500", "Never smoked")
+    assert suspicious_codes(ages, Variable("x", kind="continuous", levels=levels)) == ["500"]
+
+
+def test_a_guessed_order_is_shown_until_it_is_confirmed():
+    data, preparation, [finding] = checked(
+        {"x": np.array(["some", "lots", "all"])[GROUP]}, Variable("x", kind="ordered")
+    )
+    assert "all < lots < some" in finding.text
+    assert check(data, finding.fixes[0].applied(preparation), guess_columns(data)) == []
+
+
+def test_stacked_files_in_other_units_or_codes():
+    later = ROW >= N / 2
+    columns = {
+        "height": (170 + 9 * C) / np.where(later, 100, 1),
+        "sex": (GROUP > 0) + 1 * later,
+        "wave": later,
+    }
+    data = pd.DataFrame({"a": A + later, SOURCE_FILE: np.where(later, "two.csv", "one.csv")} | columns)
+    guesses = guess_columns(data)
+    findings = check(data, starting_preparation(guesses), guesses)
+    assert [found.columns for found in findings if found.kind == "files"] == [("height",), ("sex",)]
 
 
 def test_log_of_zero():

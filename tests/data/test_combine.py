@@ -55,6 +55,37 @@ def test_join_on_two_columns_and_on_text_against_numbers():
     ]
 
 
+@pytest.mark.parametrize("ids", [("001", "002", "x3"), ("P1", "p2", "p3")])
+def test_ids_match_across_leading_zeros_and_letter_case(ids):
+    first = "id,x\n{},5\n{},6\n{},7\n".format(*ids)
+    second = "id,y\n{},2\n{},1\n".format(*(text.lstrip("0").swapcase() for text in ids[1::-1]))
+    table = opened({"a": first, "b": second}, keep="matched")
+    assert table.to_numpy().tolist() == [[ids[0], 5, 1], [ids[1], 6, 2]]
+
+
+def test_ids_that_differ_only_in_case_within_a_file_stay_apart():
+    others = "".join(f"q{i},0\n" for i in range(1001))  # so many are no category
+    table = opened({"a": "id,x\naB,1\nAb,2\n" + others, "b": "id,y\nAb,2\naB,1\n" + others})
+    assert table["x"].equals(table["y"])
+
+
+def test_row_numbers_that_r_adds_are_no_id():
+    table = opened({"a": ",pid,x\n1,11,1\n2,12,2\n3,13,3\n", "b": ",pid,y\n1,13,3\n2,11,1\n3,12,2\n"})
+    assert table["x"].equals(table["y"])
+
+
+def test_a_file_that_repeats_age_and_sex_is_joined_and_completes_them():
+    table = opened({"people": "id,age,sex,bmi\n1,30,f,22\n2,40,m,23\n", "lab": PEOPLE.replace("\n", ",1\n")})
+    assert table[["age", "sex"]].to_numpy().tolist() == [[30, "f"], [40, "m"], [50, "f"]]
+    assert len(opened({"one site": PEOPLE, "another": "id,age,sex,bmi\n1,61,m,22\n2,62,m,23\n"})) == 5
+
+
+def test_stacked_ordinal_codes_stay_ordered():
+    tables = [pd.DataFrame({"a": pd.Categorical(codes, ordered=True)}) for codes in ([2, 3], [1, 2])]
+    stacked = combined(Source((DataFile("a", ""), DataFile("b", ""))), tables)
+    assert stacked["a"].dtype == pd.CategoricalDtype([1, 2, 3], ordered=True)
+
+
 def test_clashing_columns_are_both_kept():
     table = opened({"people": PEOPLE, "later": "id,age,lead,zinc\n1,31,1,1\n2,41,2,2\n3,51,3,3\n"})
     assert (table["age (later)"] - table["age"]).tolist() == [1, 1, 1]

@@ -13,6 +13,7 @@ import equidag as ed
 from equidag.data.codebook import codebook
 from equidag.data.guess import default_preparation
 from equidag.data.prepare import prepare
+from equidag.data.recipe import Filter, Preparation, Variable
 from tests.shared import DATA, data_file
 
 MANIFESTS = [
@@ -65,7 +66,7 @@ def test_a_sheet_that_is_no_table_names_the_others(tmp_path):
         pd.DataFrame({"a": [1, 2], "b": [3, 4]}).to_excel(book, sheet_name="Rows", index=False)
         book.sheets["Rows"].write_formula("B3", "=1/0", None, "#DIV/0!")
     with pytest.raises(ed.InputError, match="“About” and “Rows”"):
-        ed.read_table(tmp_path / "book.xlsx")
+        ed.read_table(tmp_path / "book.xlsx", sheet="About")
     assert "#DIV/0!" in " ".join(codebook(ed.read_table(tmp_path / "book.xlsx", sheet="Rows"))["notes"])
 
 
@@ -79,6 +80,43 @@ def test_gene_table_with_a_short_header():
 @pytest.fixture
 def survey():
     return pd.DataFrame({"smoke": [1.0, 2, 3, 9] * 5, "wt": np.arange(20) + 60.5, "town": ["a", "b"] * 10})
+
+
+def test_the_sheet_with_the_data_is_chosen(survey, tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx", engine="xlsxwriter") as book:
+        for name, rows in {"Old": 15, "Cover": 2, "Data dictionary": 12, "Export": 20}.items():
+            survey[:rows].to_excel(book, sheet_name=name, index=False)
+        book.sheets["Cover"].activate()
+        book.sheets["Old"].hide()
+    assert len(ed.read_table(tmp_path / "book.xlsx")) == 20
+
+
+def test_single_precision_keeps_the_rows_at_a_threshold(survey, tmp_path):
+    survey = survey.assign(hba1c=np.float32([6.1, 6.0, 6.2, 99.9] * 5))
+    survey.to_stata(tmp_path / "survey.dta")
+    variables = Variable("wt"), Variable("hba1c", missing=("99.9",))
+    preparation = Preparation(variables, (Filter("hba1c", "≥", ("6.1",)),))
+    assert (
+        prepare(ed.read_table(tmp_path / "survey.dta"), preparation).table["hba1c"].tolist() == [6.1, 6.2] * 5
+    )
+
+
+def test_text_from_a_package_is_tidied_as_in_a_text_file(survey, tmp_path):
+    typed = survey.assign(town=["a town", "b", "A Town", " b"] * 5, wt=survey["wt"].astype(str))
+    typed.to_stata(tmp_path / "survey.dta", write_index=False)
+    pd.testing.assert_frame_equal(ed.read_table(tmp_path / "survey.dta"), survey.replace("a", "a town"))
+
+
+def test_labelled_levels_keep_their_order_and_no_comes_first(survey, tmp_path):
+    pyreadstat.write_sav(
+        survey.assign(pain=[1.0, 2, 3, 4, 5] * 4, died=[1.0, 2] * 10),
+        tmp_path / "survey.sav",
+        variable_value_labels={"pain": {1: "None", 5: "Worst"}, "died": {1: "Yes", 2: "No", 9: "Refused"}},
+    )
+    table = ed.read_table(tmp_path / "survey.sav")
+    prepared = prepare(table, default_preparation(table))
+    assert prepared.levels["pain"] == ("None", "2", "3", "4", "Worst")
+    assert prepared.table["died"].tolist() == [1, 0] * 10
 
 
 def test_labels_and_declared_codes_are_used(survey, tmp_path):

@@ -48,6 +48,41 @@ def test_guesses(data):
     assert prepared.table["group"].tolist() == (data["group"] == "case").tolist()
 
 
+def test_numbers_that_are_no_measurements():
+    random = np.random.default_rng(0)
+    columns = {
+        "record_id": np.arange(300),
+        "studyid": random.choice(10**6, 300, replace=False),
+        "seen": 20240100 + random.integers(1, 29, 300),
+        "history_complete": random.integers(0, 3, 300),
+        "legend": [1.5, 2.5, 3.5] + [np.nan] * 297,
+        "site": random.integers(1, 15, 300),
+        "uric_acid": random.integers(200, 500, 300),
+    }
+    used = default_preparation(pd.DataFrame(columns)).variables
+    assert {variable.name: variable.kind for variable in used} == {
+        "site": "unordered",
+        "uric_acid": "continuous",
+    }
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        ("-", "+"),
+        ("Survived", "Dead"),
+        ("Nein", "Ja"),
+        ("<18", "18-64", "65-79", "≥80"),
+        ("0", "1", "2", "3 or more"),
+        ("Poor", "Fair", "Good", "Very good", "Excellent"),
+        ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"),
+    ],
+)
+def test_levels_come_in_the_order_of_their_meaning(levels):
+    table = pd.DataFrame({"a": np.arange(60) / 7, "x": np.resize(levels[::-1], 60)})
+    assert prepare(table, default_preparation(table)).levels["x"] == levels
+
+
 def test_a_file_sorted_by_a_measurement_keeps_it():
     sorted_weights = pd.DataFrame(
         {"grams": np.sort(np.random.default_rng(1).choice(3000, 30, replace=False)) + 1500}

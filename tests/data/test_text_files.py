@@ -63,6 +63,8 @@ SAME = {
     "blank rows": HEAD + "\n" + "".join(LINES[:2]) + ",,,\n  \n" + "".join(LINES[2:]) + "\n\n",
     "notes below": saved() + "\nSource: clinic, 2020\nN = 6,,,\n",
     "totals": saved() + "Total,125.05,11641.5,\n",
+    "means": saved() + "Mean (all),25,1900,\nStd. Dev.,4.1,700,\n",
+    "both decimal marks": saved(sep="\t").replace("27.1", "27,1"),
     "repeated header": HEAD + "".join(LINES[:3]) + HEAD + "".join(LINES[3:]),
     "rows that end in a separator": HEAD + BODY.replace("\n", ",\n"),
     "thousands commas": saved().replace("1800.5", '"1,800.5"'),
@@ -93,6 +95,7 @@ REFUSED = {
     saved()[:-15]: "Line 7 has 2 fields",
     saved().replace("Café", '"Café', 1): "quote",
     "a;b\n1.234;1\n987;0\n2.500;1\n": "“2.500” could be 2.500 or 2500",
+    "a\tb\n1.234\t1\n987\t0\n2.400\t1\n": "“2.400” could be 2.400 or 2400",
     "a,b\n" + "1,5,2,5\n" * 5: "2 column names.*4 fields",
     "bmi,age\n22,5,40\n31,2,51\n27,1,63\n": "2 column names.*3 fields",
     "bmi\n22,5\n31,2\n": "1 column names.*2 fields",
@@ -129,6 +132,33 @@ def test_headers_that_are_absent_numbers_short_or_repeated(read):
 def test_rows_with_few_values_are_data(read):
     table = read("id,a,b,c\np1,,,\np2,1.5,,\np3,1,2,3\np4,4,5,6\np5,7,,\n")
     assert table["id"].tolist() == ["p1", "p2", "p3", "p4", "p5"]
+
+
+def test_people_with_no_numbers_are_neither_units_nor_notes():
+    people = "".join(f"p{i},{'mf'[i % 2]},{i}.5,2,3\n" for i in range(2, 9))
+    text = f"id,sex,a,b,c\np1,f,<LOD,<LOD,<LOD\n{people}p9,m,,,\n"
+    assert read_file("t.csv", text.encode(), Reading())["id"].tolist() == [f"p{i}" for i in range(1, 10)]
+
+
+@pytest.mark.parametrize("label", ["", "Keskiarvo"])
+@pytest.mark.parametrize("lines", [["sum"], ["mean", "std"]])
+def test_sums_and_means_under_any_label_are_no_people(lines, label, read):
+    table = pd.DataFrame(np.random.default_rng(0).normal(50, 9, (40, 3)).round(1), columns=list("abc"))
+    below = table.agg(lines).set_axis([label] * len(lines)).to_csv(header=False, float_format="%.10g")
+    pd.testing.assert_frame_equal(read(table.to_csv() + below)[list("abc")], table)
+    assert len(read(",a,b,c\nTotal,1,2,3\n" + table.to_csv(header=False))) == len(table)
+
+
+@pytest.mark.parametrize("head", [",Before,,After,\nid,a,b,a,b\n", "id,Before,,After,\n,a,b,a,b\n"])
+def test_headings_that_span_columns(head, read):
+    names = list(read(head + "1,2.5,3,4,5\n2,1.5,7,3,9\n"))
+    assert names == ["id", "Before a", "Before b", "After a", "After b"]
+
+
+def test_units_and_marks_typed_into_cells(read):
+    rows = (f"{50 + i} kg;{i % 2 + 1} months;1{'.,'[i == 3]}{i}25;0.5\n" for i in range(10))
+    table = read("weight;visit;ratio;other\n" + "".join(rows))
+    assert table.iloc[3].tolist() == [53, "2 months", 1.325, 0.5]
 
 
 def test_text_keeps_its_meaning(read):

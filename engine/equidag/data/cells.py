@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
+from equidag.data.columns import MOST_CODES
 from equidag.errors import InputError, quoted
 
 _GAPS = (
@@ -43,12 +44,13 @@ NUMBER = {".": _number(".", ","), ",": _number(",", ".")}  # by decimal mark
 _WITH_POINT, _WITH_COMMA = re.compile(NUMBER["."]), re.compile(NUMBER[","])
 _PLAIN = str.maketrans("０１２３４５６７８９．，－−–\u00a0\u202f\u2009", "0123456789.,---   ")
 _ISO_DATE = r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?"
+_UNIT = re.compile(r"[%$€£]|(?<=\d )[^\W\d][^\d ]*[23]?$|(?<=\d)([kmµ]?g|[cm]?m|m[lL]|y|yrs)$")
 _GENOTYPE = re.compile(r"((\w)/?\2)+")
 LONG_ID = r"\d{16,}"  # more digits than a float keeps
 DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}"
     r"|(\d\d?[- .]*)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- .,]*(\d\d?,? )?\d{2,4})"
-    r"([ t]\d\d?:.*)?$|\d\d?:\d\d(:[\d.]+)?( ?[ap]m)?$",
+    r"([ t:]\d\d?:.*)?$|\d\d?:\d\d(:[\d.]+)?( ?[ap]m)?$",
     re.IGNORECASE,
 )
 
@@ -63,17 +65,24 @@ def is_value(cell: str) -> bool:
     return bool(_WITH_POINT.fullmatch(cell) or _WITH_COMMA.fullmatch(cell) or DATE.match(cell))
 
 
-def decimal_mark(cells: Iterable[str], separator: str) -> str:
+def shape(cell: str) -> str:
+    """The same for "P12" and "P907"."""
+    return re.sub(r"\d+", "0", cell)
+
+
+def decimal_mark(columns: Iterable[Sequence[str]], separator: str) -> str:
     """The mark that most numbers use. 1,234 and 1.234 could be either, and are settled by the others."""
     votes, doubtful = {".": 0, ",": 0}, ""
-    for cell in cells:
-        if "." in cell or "," in cell:
-            cell = cell if cell.isascii() else cell.translate(_PLAIN)
-            point, comma = bool(_WITH_POINT.fullmatch(cell)), bool(_WITH_COMMA.fullmatch(cell))
-            if point != comma:
-                votes["." if point else ","] += 1
-            elif point and ("," in cell or separator == ";"):
-                doubtful = cell
+    for cells in columns:
+        has_hundreds = any(len(cell) == 3 and cell.isdecimal() for cell in cells)  # as in 987, 1.234
+        for cell in cells:
+            if "." in cell or "," in cell:
+                cell = cell if cell.isascii() else cell.translate(_PLAIN)
+                point, comma = bool(_WITH_POINT.fullmatch(cell)), bool(_WITH_COMMA.fullmatch(cell))
+                if point != comma:
+                    votes["." if point else ","] += 1
+                elif point and ("," in cell or separator == ";" or has_hundreds):
+                    doubtful = cell
     if doubtful and not any(votes.values()):
         raise InputError(
             f"“{doubtful}” could be {doubtful.replace(',', '.')} or {re.sub('[.,]', '', doubtful)}, and no "
@@ -89,7 +98,7 @@ def typed(column: pd.Series, decimal: str, notes: list[str]) -> pd.Series:
     """
     at, distinct = pd.factorize(column)
     texts = pd.Series(distinct, dtype="str").str.strip()
-    dashes = DASHES - {"-"} if (texts == "+").any() else DASHES
+    dashes = DASHES - {"-"} if texts.str.fullmatch(r"\++").any() else DASHES
     texts = texts.mask(texts.isin(GAPS | dashes)).dropna()
     counts = np.bincount(at[at >= 0], minlength=len(distinct))[texts.index]
     values = _meaning(texts, counts, str(column.name), decimal, notes)
@@ -100,17 +109,15 @@ def _meaning(texts: pd.Series, counts: np.ndarray, name: str, decimal: str, note
     if texts.str.fullmatch(LONG_ID).any() and texts.str.isdigit().all():
         return texts
     plain = texts if texts.str.isascii().all() else texts.str.translate(_PLAIN)
-    for sign in "%$€£":
-        if len(texts) and plain.str.contains(sign, regex=False).all():
-            bare = plain.str.replace(sign, "").str.strip()
-            if bare.str.fullmatch("|".join(f"(?:{form})" for form in NUMBER.values())).all():
-                notes.append(f"The sign {sign} was taken off the numbers in “{name}”.")
-                plain = bare
+    plain = _without_unit(plain, name, notes)
     other = "," if decimal == "." else "."
     fits = plain.str.fullmatch(NUMBER[decimal])
     if not fits.all() and plain.str.fullmatch(NUMBER[other]).all():
         notes.append(f"In “{name}”, unlike the rest, the decimal mark is “{other}”.")
         decimal, other, fits = other, decimal, fits | True
+    elif _has_both_marks(plain, fits, decimal, other):
+        notes.append(f"In “{name}”, both “.” and “,” were taken as the decimal mark.")
+        plain, fits = plain.str.replace(other, decimal), fits | True
     if (grouped := plain[fits & plain.str.contains(other, regex=False)]).size:
         notes.append(f"In “{name}”, the “{other}” in {grouped.iloc[0]} was taken to separate thousands.")
     digits = plain.str.replace(f"[{other} '’]", "", regex=True).str.replace(decimal, ".")
@@ -124,6 +131,27 @@ def _meaning(texts: pd.Series, counts: np.ndarray, name: str, decimal: str, note
     return _one_spelling(texts.mask(fits, digits), counts, name, notes)
 
 
+def _without_unit(texts: pd.Series, name: str, notes: list[str]) -> pd.Series:
+    """Bare numbers, if all have one sign or unit. A few, such as "6 months" and "12 months", are levels."""
+    found = _UNIT.search(texts.iloc[0]) if len(texts) else None
+    if not found or (found[0][0].isalpha() and len(texts) <= MOST_CODES):
+        return texts
+    bare = texts.str.replace(found[0], "").str.strip()
+    if (bare == texts).any() or not bare.str.fullmatch(f"({'|'.join(NUMBER.values())})").all():
+        return texts
+    notes.append(f"“{found[0]}” was taken off the numbers in “{name}”.")
+    return bare
+
+
+def _has_both_marks(texts: pd.Series, fits: pd.Series, decimal: str, other: str) -> bool:
+    """Whether these were typed with either mark. Among small fractions, 1,570 is no thousand."""
+    marked = texts.str.contains(other, regex=False)
+    if marked.all() or not marked.any() or not texts.str.fullmatch(r"[-+]?\d*[.,]?\d+").all():
+        return False
+    rest = texts[~marked].str.replace(decimal, ".").astype(float)
+    return bool(not fits[marked].any() or (rest.abs().max() < 100 and (rest % 1).any()))
+
+
 def _one_spelling(texts: pd.Series, counts: np.ndarray, name: str, notes: list[str]) -> pd.Series:
     """Give "male", "Male" and "Male." the commonest spelling. Genotypes such as AA, Aa and aa stay apart."""
     if len(texts) > MOST_SPELLINGS:
@@ -131,7 +159,8 @@ def _one_spelling(texts: pd.Series, counts: np.ndarray, name: str, notes: list[s
     folded = texts.map(
         lambda text: " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
     )
-    if folded.nunique() in (1, texts.nunique()) or all(_GENOTYPE.fullmatch(text) for text in folded):
+    alleles = folded.nunique() == 1 and len(folded.iloc[0]) == 1
+    if folded.nunique() == texts.nunique() or alleles or all(_GENOTYPE.fullmatch(text) for text in folded):
         return texts
     commonest = texts.iloc[np.argsort(-counts, kind="stable")].groupby(folded).transform("first").sort_index()
     merged = quoted(texts[commonest != texts].unique(), 4)

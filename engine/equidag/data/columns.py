@@ -15,19 +15,23 @@ GLANCE = 2000  # rows that usually settle that a column is a measurement
 
 # Words that give levels their order, so that "case" and "exposed" are the 1 of a binary variable.
 _RANKS = {
-    -3: r"(no|n|false|none|never|controls?|placebo|alive|negative|absent|0)$"
-    r"|non|not? |never|un(?!known|iv|it)",
-    -2: r"(very )?(low|former|ex|past|mild|light|poor|rarely)\b",
-    -1: r"(medium|mid|middle|moderate|normal|fair|sometimes)\b",
-    1: r"(high|current|severe|heavy|often)\b",
-    2: r"(very|always|excellent)\b",
+    -5: r"(no|n|false|none|never|controls?|placebo|alive|neg|negative|absent|0|-|nein|nee|nej|nei|nie|ei)$"
+    r"|non|not? |never|un(?!k|iv|it)|surviv|censored|healthy|usual care|standard care|benign",
+    -4: r"[<≤]|less than|below|up to|very (low|poor|bad)|strongly disagree",
+    -3: r"(low|former|ex|past|mild|light|poor|bad|rarely|disagree)\b",
+    -1: r"(medium|mid|middle|moderate|normal|fair|sometimes|neutral|neither)\b",
+    1: r"(high|current|severe|heavy|often|obese)\b",
+    2: r"[>≥]|(very|always|strongly|more than|over|above)\b",
+    3: r"excellent",
 }
+_CLASS = r"\d+ ?(\+|[-–] ?\d+|(or|and) (more|over|above)|[a-c])|(>=?|≥) ?\d+"
 
 
 def value_text(value: object) -> str:
     """The one spelling under which a value is recorded: 7.0 is "7"."""
     if isinstance(value, float | np.floating):
-        return f"{value + 0.0:.15g}"
+        digits = 16 if 1e15 <= abs(float(value)) < 1e16 else 15  # long IDs stay distinct
+        return f"{value + 0.0:.{digits}g}"
     return str(value)
 
 
@@ -43,10 +47,15 @@ def text_to_numbers(texts: Iterable[str]) -> np.ndarray:
 def without_codes(column: pd.Series, codes: tuple[str, ...]) -> pd.Series:
     if not codes:
         return column
+    numbers = text_to_numbers(codes)
     if holds_numbers(column):
-        return column.mask(column.isin(text_to_numbers(codes)))
+        return column.mask(column.isin(numbers))
     values = column.dropna().unique()
-    return column.mask(column.isin([value for value in values if value_text(value) in codes]))
+    texts = pd.Index(list(map(value_text, values)), dtype=object)
+    coded = texts.isin(codes)
+    if column.dtype == "str":  # among stray text, the code 99 may be written 99.0
+        coded |= np.isin(text_to_numbers(texts), numbers)
+    return column.mask(column.isin(values[coded]))
 
 
 def stray_text(column: pd.Series) -> list[str]:
@@ -58,10 +67,11 @@ def stray_text(column: pd.Series) -> list[str]:
     counts = column.value_counts()
     is_text = np.isnan(text_to_numbers(counts.index))
     share = counts[~is_text].sum() / counts.sum()
-    mostly_numbers = share > (0.1 if (~is_text).sum() > MOST_CODES else 0.5)
+    # Most of an assay's values may be "<LOD".
+    fewest = 0.5 if (~is_text).sum() <= MOST_CODES else 0.1 if is_text.sum() > MOST_CODES else 0
     # "0", "1", "2", "3+" are the names of categories.
-    top_class = len(counts) <= MOST_CODES and counts.index[is_text].str.fullmatch(r"\d+\+|\d+-\d+").all()
-    return list(counts.index[is_text]) if mostly_numbers and not top_class else []
+    top_class = len(counts) <= MOST_CODES and counts.index[is_text].str.fullmatch(_CLASS).all()
+    return list(counts.index[is_text]) if share > fewest and not top_class else []
 
 
 def as_numbers(column: pd.Series) -> pd.Series:
@@ -101,8 +111,10 @@ def level_names(variable: Variable, values: Iterable[str]) -> list[str]:
     return [label.get(value) or value for value in values]
 
 
+def word_rank(text: str) -> int:
+    return next((rank for rank, words in _RANKS.items() if re.match(words, text.casefold())), 0)
+
+
 def _natural_order(text: str) -> tuple[int, list[str | int]]:
-    folded = text.casefold()
-    parts = re.split(r"(\d+)", folded)
-    rank = next((rank for rank, words in _RANKS.items() if re.match(words, folded)), 0)
-    return rank, [int(part) if i % 2 else part for i, part in enumerate(parts)]
+    parts = re.split(r"(\d+)", re.sub(r"(?<=\d),(?=\d{3})", "", text.casefold()))
+    return word_rank(text), [int(part) if i % 2 else part for i, part in enumerate(parts)]

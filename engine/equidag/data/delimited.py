@@ -38,12 +38,14 @@ def read_delimited(stream: IO[bytes], reading: Reading) -> pd.DataFrame:
         head = head if b"\0" in head else head.rstrip(bytes(range(128, 256)))
     encoding = reading.encoding or _encoding(head)
     text = head.decode(encoding).lstrip("\ufeff")
-    if re.match(r"\s*(<!doctype|<html|<\?xml|\[?\s*\{\s*\"|%PDF)", text, re.IGNORECASE):
+    if re.match(r"\s*(<!doctype|<html|<table|<\?xml|\[?\s*\{\s*\"|%PDF)", text, re.IGNORECASE):
         raise InputError("It is a web page or a document, and not a table. Save the table itself as CSV.")
     layout = find_layout(text, reading)
     refuse_large_table(1, len(layout.names))
     said = f"Read as text, separated by {SEPARATORS.get(layout.separator, layout.separator)}s"
     said += ", with a decimal comma." if layout.decimal == "," else "."
+    if encoding == "cp1252" and not reading.encoding:
+        said += " Its letters were taken as Western European; if they look wrong, choose another encoding."
     stream.seek(0)
     if layout.separator == " " or re.search(re.escape(layout.separator) + ' +"', text[:100_000]):
         # Arrow takes no padding, so the rows are first written again without it.
@@ -97,7 +99,10 @@ class _Column:
             except pa.ArrowInvalid:
                 so_far = pa.array(self.values(), from_pandas=True).cast(pa.string())
                 self.texts, self.numbers = [pc.replace_substring(so_far, ".", self.decimal)], np.empty(0)
-        self.texts.append(block)
+        try:
+            self.texts.append(block.cast(pa.string()))
+        except pa.ArrowInvalid as error:
+            raise UnicodeError from error
 
     def _parsed(self, block: pa.Array) -> np.ndarray:
         if self.decimal == ",":  # a point must then fail, since it may separate thousands
@@ -127,7 +132,10 @@ def _count_lines(stream: IO[bytes], width: int) -> tuple[int, int]:
 def _batches(
     stream: IO[bytes], encoding: str, layout: Layout, block: int, ragged: list[Row]
 ) -> Iterator[pa.RecordBatch]:
-    """Every cell as text. Rows of another length are put in `ragged`."""
+    """Every cell as bytes, which spares checking that numbers are valid text.
+
+    Rows of another length are put in `ragged`.
+    """
 
     def set_aside(row: arrow_csv.InvalidRow) -> str:
         cells = next(split_rows(iter([row.text]), layout.separator)).cells
@@ -138,7 +146,7 @@ def _batches(
     is_utf8 = codecs.lookup(encoding).name == "utf-8"
     reading = {"block_size": block, "skip_rows": layout.skipped, "encoding": "utf8" if is_utf8 else encoding}
     parsing = {"newlines_in_values": True, "ignore_empty_lines": False, "invalid_row_handler": set_aside}
-    as_text = dict.fromkeys(fields, pa.string())
+    as_text = dict.fromkeys(fields, pa.binary())
     try:
         yield from arrow_csv.open_csv(
             stream,
@@ -148,8 +156,6 @@ def _batches(
         )
     except pa.ArrowInvalid as error:
         refuse_ragged(ragged, len(fields), last_line=np.inf)
-        if "UTF8" in str(error):
-            raise UnicodeError from error
         if "straddl" in str(error):
             raise InputError("A quote is opened and never closed. Close or remove it.") from error
         raise

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from equidag.data.bounds import stand_ins
 from equidag.data.columns import as_numbers
 from equidag.data.covariance import Covariance
 from equidag.data.prepare import Prepared, analysed, filter_rows, filter_text, recorded
@@ -134,6 +135,12 @@ def preparation_text(preparation: Preparation, prepared: Prepared) -> str:
             variable.label or variable.name for variable in preparation.variables if applies(variable)
         ]:
             said.append(f"{_listed(names)} {'was' if len(names) == 1 else 'were'} {what}.")
+    replaced = [
+        f"“{text}” in {variable.label or variable.name} was taken as {number}"
+        for variable in preparation.variables
+        for text, number in stand_ins(variable).items()
+    ]
+    said += [f"For values beyond a limit, {_listed(replaced)}."] * bool(replaced)
     coded = [
         f"{' or '.join(variable.missing)} in {variable.label or variable.name}"
         for variable in preparation.variables
@@ -188,7 +195,7 @@ def _rows(column: pd.Series, variable: Variable, groups: list[np.ndarray]) -> It
     values, _, levels = analysed(column, variable)
     present = values.notna().to_numpy()
     groups = [members & present for members in groups]
-    block = _indicators(values, levels) if levels else values.to_numpy()[:, None]
+    block = _indicators(values, levels) if levels else values.to_numpy(float)[:, None]
     pairs = combinations([block[members].astype(float) for members in groups[1:]], 2)
     differences = (
         [standardised_difference(a, b) for a, b in pairs] if np.isfinite(block[present]).all() else []

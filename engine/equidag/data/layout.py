@@ -5,9 +5,9 @@ import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise, zip_longest
 
-from equidag.data.cells import GAPS, decimal_mark, is_gap, is_value
+from equidag.data.cells import GAPS, decimal_mark, is_gap, is_value, shape
 from equidag.data.recipe import Reading
 from equidag.errors import InputError
 
@@ -63,19 +63,27 @@ def find_layout(head: str, reading: Reading) -> Layout:
     if header:
         sample = [row for row in rows if row.line > header.line]
         names, skipped, above = _names(header, sample, width, separator), header.line, rows.index(header)
-        while sample and _describes_columns(sample[0], width, numeric):
-            notes.append(
-                f"Line {sample[0].line} (“{', '.join(sample[0].filled[:4])}”) holds no data, and was skipped."
-            )
-            skipped = sample.pop(0).line
+        if above and (joined := _two_line_names(rows[above - 1].cells, names, own=names)):
+            notes.append(f"The column names were taken from lines {rows[above - 1].line} and {header.line}.")
+            names, above = joined, above - 1
+        while sample and _describes_columns(sample, width, numeric):
+            row = sample.pop(0)
+            if joined := _two_line_names(names, row.cells, own=names):
+                notes.append(f"The column names were taken from lines {header.line} and {row.line}.")
+            else:
+                notes.append(
+                    f"Line {row.line} (“{', '.join(row.filled[:4])}”) holds no data, and was skipped."
+                )
+            names, skipped = joined or names, row.line
     else:
         above = next(at for at, row in enumerate(rows) if len(row.cells) == width)
         names, skipped, sample = [""] * width, rows[above - 1].line if above else 0, rows[above:]
         notes.append("No line of column names was found, so the columns were numbered.")
     if above:
         notes.append(f"The text above the table (“{rows[0].filled[0][:60]}”) was skipped.")
-    cells = (cell for row in sample[: max(3, 20_000 // width)] for cell in row.cells)
-    return Layout(separator, reading.decimal or decimal_mark(cells, separator), names, skipped, sample, notes)
+    columns = zip_longest(*(row.cells for row in sample[: max(3, 20_000 // width)]), fillvalue="")
+    decimal = reading.decimal or decimal_mark(columns, separator)
+    return Layout(separator, decimal, names, skipped, sample, notes)
 
 
 def _usual_width(rows: Sequence[Row]) -> int:
@@ -188,9 +196,33 @@ def _names(header: Row, sample: list[Row], width: int, separator: str) -> list[s
     return names[:width]
 
 
-def _describes_columns(row: Row, width: int, numeric: list[int]) -> bool:
-    """Whether a row under the names holds units or longer names."""
-    if len(row.cells) != width or any(map(is_value, row.cells)):
+def _two_line_names(upper: list[str], lower: list[str], own: list[str]) -> list[str] | None:
+    """Under headings that span columns, "Week 1" over "weight" names what one line leaves blank or repeats.
+
+    `own` is the one of the two lines that would otherwise give the names.
+    """
+    if len(upper) != len(lower) or len(set(own) - {""}) == len(own):
+        return None
+    counts = Counter(own)
+    groups: Iterator[str] = accumulate(upper, lambda last, cell: cell or last)
+    spans = [own is upper and not following for following in upper[1:]] + [False]
+    names = [
+        f"{group} {part}".strip()
+        if (part or own is lower) and (span or not name or counts[name] > 1)
+        else name
+        for name, group, part, span in zip(own, groups, lower, spans, strict=True)
+    ]
+    # A title is one cell, and names nothing.
+    is_title = own is lower and sum(map(bool, upper)) < 2
+    return names if len(set(names) - {""}) == len(names) and not is_title else None
+
+
+def _describes_columns(rows: list[Row], width: int, numeric: list[int]) -> bool:
+    """Whether the first row holds units or longer names, and not a person who has no numbers."""
+    cells, below = rows[0].cells, [row.cells for row in rows[1:] if len(row.cells) == width]
+    if len(cells) != width or any(map(is_value, cells)):
         return False
-    worded = {at for at, cell in enumerate(row.cells[:SAMPLE_COLUMNS]) if not is_gap(cell)}
-    return (worded <= set(numeric) and not GAPS.issuperset(row.cells)) or (len(worded & set(numeric)) > 1)
+    worded = {at for at, cell in enumerate(cells[:SAMPLE_COLUMNS]) if not is_gap(cell)}
+    if any(shape(cells[at]) == shape(other[at]) for other in below for at in worded):
+        return False
+    return (worded <= set(numeric) and not GAPS.issuperset(cells)) or (len(worded & set(numeric)) > 1)

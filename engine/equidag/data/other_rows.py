@@ -6,13 +6,23 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from equidag.data.cells import is_value
-from equidag.data.layout import Layout, Row
+from equidag.data.cells import is_value, shape
+from equidag.data.layout import SAMPLE_ROWS, Layout, Row
+from equidag.data.limits import FEWEST_ROWS
 from equidag.errors import InputError
 
 MOST_FOOTER_ROWS = 50
-_TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|median)\W*", re.IGNORECASE)
-_AFTER_TOTAL = re.compile(r"(sd|se|std|min|max|n|count)\W*", re.IGNORECASE)  # alone, these may be names
+MOST_SUMMARIES = 8
+_TOTAL = re.compile(
+    r"((grand|overall) )?(totals?|sum|mean|average|avg|median|summe|gesamt|mittelwert|moyenne|promedio)"
+    r"( ?\(.*\))?\W*",
+    re.IGNORECASE,
+)
+# Alone, these may be names.
+_AFTER_TOTAL = re.compile(
+    r"(s\.?[de]m?|(st|std|standard)\W*(dev\w*|err\w*)?|variance|min(imum)?|max(imum)?|range|iqr|n|count)\W*",
+    re.IGNORECASE,
+)
 _CAPTION = re.compile(r"[^\d].*[:=]( .*)?")  # "Source: ...", "N ="
 
 
@@ -54,19 +64,69 @@ def without_other_rows(table: pd.DataFrame, names: list[str], notes: list[str]) 
         notes += ["Lines that repeat the column names were skipped."] * bool(repeats.any())
         blank |= repeats
     rows = np.flatnonzero(~blank)
+    if len(rows) > FEWEST_ROWS and (top := _label(table, rows[0], names)) and _TOTAL.fullmatch(top):
+        notes.append(f"The line “{top}” above the data was skipped.")
+        rows = rows[1:]
+    if (end := _start_of_notes(table, rows, names)) < len(rows):
+        notes.append(f"The text below the table (“{_label(table, rows[end], names)[:60]}”) was skipped.")
+        rows = rows[:end]
+    if (end := _start_of_sums(table, rows)) < len(rows):
+        notes.append(f"Sums or means below the table were skipped, after data row {end:,}.")
+        rows = rows[:end]
+    # A slice shares its memory with the table.
+    return table.iloc[: len(rows)] if not len(rows) or rows[-1] == len(rows) - 1 else table.iloc[rows]
+
+
+def _filled(table: pd.DataFrame, row: int) -> dict[int, object]:
+    return {column: cell for column, cell in table.iloc[row].dropna().items() if cell != ""}
+
+
+def _label(table: pd.DataFrame, row: int, names: list[str]) -> str:
+    """The text that opens a row, if it is in no other. A matrix's rows have the names of its columns."""
+    column, first = next(iter(_filled(table, row).items()))
+    if not isinstance(first, str) or is_value(first) or (table[column] == first).sum() > 1:
+        return ""
+    return "" if first in names and len(table) <= len(names) else first
+
+
+def _start_of_notes(table: pd.DataFrame, rows: np.ndarray, names: list[str]) -> int:
     end = len(rows)
     for at in range(len(rows) - 1, max(0, len(rows) - MOST_FOOTER_ROWS), -1):
-        cells = [(column, cell) for column, cell in table.iloc[rows[at]].dropna().items() if cell != ""]
-        column, first = cells[0]
-        if not isinstance(first, str) or is_value(first) or (table[column] == first).sum() > 1:
+        if not (label := _label(table, rows[at], names)):
             break
-        sparse = 2 * len(cells) <= table.shape[1]
-        wordy = all(isinstance(cell, str) and not is_value(cell) for _, cell in cells)
-        if _TOTAL.fullmatch(first) or (sparse and (wordy or _CAPTION.fullmatch(first))):
-            end, opening = at, first
-        elif not _AFTER_TOTAL.fullmatch(first):
+        cells, above = _filled(table, rows[at]), rows[:at][:SAMPLE_ROWS]
+        words = {
+            column: cell for column, cell in cells.items() if isinstance(cell, str) and not is_value(cell)
+        }
+        is_note = 2 * len(cells) <= table.shape[1] and (words == cells or _CAPTION.fullmatch(label))
+        # "P907, female" with no measurements is a person.
+        is_note = is_note and not any(
+            (table[column].iloc[above].dropna().map(shape) == shape(cell)).sum() > 3
+            for column, cell in words.items()
+        )
+        if is_note or _TOTAL.fullmatch(label):
+            end = at
+        elif not _AFTER_TOTAL.fullmatch(label):
             break
-    if end < len(rows):
-        notes.append(f"The text below the table (“{opening[:60]}”) was skipped.")
-    # A slice shares its memory with the table.
-    return table.iloc[:end] if not end or rows[end - 1] == end - 1 else table.iloc[rows[:end]]
+    return end
+
+
+def _start_of_sums(table: pd.DataFrame, rows: np.ndarray) -> int:
+    """The first of the last lines to hold its columns' sums or means, under any label or none."""
+    last = rows[FEWEST_ROWS:][-MOST_SUMMARIES:]
+    matches, filled = np.zeros((2, len(last)), int)
+    for column in table.columns[table.dtypes.eq(float)][:10] if len(last) else ():
+        values = table[column].to_numpy()
+        cells = values[last]
+        before = values[rows[0] : last[0]]
+        before = before[np.isfinite(before)]
+        if not len(before) or before.min() == before.max():
+            continue
+        known = np.isfinite(cells)
+        cells = np.where(known, cells, 0)
+        sums, counts = before.sum() + cells.cumsum() - cells, len(before) + known.cumsum() - known
+        matches += np.isclose(cells, sums, 1e-8, 0) & (cells > before.max())
+        matches += np.isclose(cells, sums / counts, 1e-6, 0) & (cells % 1 != 0)
+        filled += known
+    found = np.flatnonzero((matches > 1) & (2 * matches > filled))
+    return len(rows) - len(last) + int(found[0]) if len(found) else len(rows)

@@ -1,5 +1,6 @@
 """The files of SAS, Stata, SPSS, R and Excel, and Parquet, each read by its own library."""
 
+import re
 import warnings
 import zipfile
 from collections.abc import Callable
@@ -9,13 +10,18 @@ from typing import IO, Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from equidag.data.codebook import annotate
 from equidag.data.columns import holds_numbers, value_text
 from equidag.data.delimited import read_grid
-from equidag.data.limits import refuse_large_table
+from equidag.data.limits import FEWEST_ROWS, refuse_large_table
 from equidag.data.recipe import Reading
 from equidag.errors import InputError, quoted
+
+_ABOUT_THE_DATA = re.compile(
+    r"code ?book|dictionary|read ?me|legend|^(notes?|about|info|key|variables)$", re.I
+)
 
 
 class SheetError(InputError):
@@ -28,12 +34,18 @@ class SheetError(InputError):
 
 
 def read_workbook(stream: IO[bytes], reading: Reading) -> pd.DataFrame:
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     book = CalamineWorkbook.from_filelike(stream)
     names, sheet_called = book.sheet_names, cache(partial(book.get_sheet_by_name, load_merged_cells=False))
-    filled = (name for name in names if sheet_called(name).width > 1)
-    name = _chosen(reading.sheet or next(filled, names[0]), names)
+    visible = [about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible]
+    tables = (
+        name
+        for fewest in (FEWEST_ROWS, 0)
+        for name in sorted(visible, key=lambda name: bool(_ABOUT_THE_DATA.search(name)))
+        if sheet_called(name).width > 1 and sheet_called(name).height > fewest
+    )
+    name = _chosen(reading.sheet or next(tables, names[0]), names)
     sheet = sheet_called(name)
     refuse_large_table(sheet.height, sheet.width)
     rows = (
@@ -91,6 +103,9 @@ def read_statistical(stream: IO[bytes], reading: Reading, kind: str) -> pd.DataF
         raise InputError(
             "It holds a date outside the years 1 to 9999. Correct or remove that date."
         ) from error
+    for name, stored in about.readstat_variable_types.items():
+        if stored == "float" and table[name].dtype == float:
+            table[name] = as_typed(table[name])
     described = {
         name: _Description(
             about.column_names_to_labels.get(name) or "",
@@ -101,6 +116,13 @@ def read_statistical(stream: IO[bytes], reading: Reading, kind: str) -> pd.DataF
         for name in table
     }
     return _labelled(table, described)
+
+
+def as_typed(column: pd.Series) -> np.ndarray:
+    """Stata keeps 6.1 in single precision. Taken as 6.0999999, it would fail a filter "≥ 6.1"."""
+    single = column.to_numpy(np.float32)
+    decimal = pa.array(single).cast(pa.string()).cast(pa.float64()).to_numpy()
+    return np.where(single == single.round(), single, decimal)
 
 
 def read_r(stream: IO[bytes], reading: Reading) -> pd.DataFrame:

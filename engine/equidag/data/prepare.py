@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from equidag.data.bounds import stand_ins
 from equidag.data.columns import as_categories, as_numbers, level_names, text_to_numbers, without_codes
 from equidag.data.covariance import Covariance
 from equidag.data.encode import MOST_LEVELS
@@ -85,7 +86,8 @@ def prepare(
 def recorded(data: pd.DataFrame, variable: Variable, kept: np.ndarray | None = None) -> pd.Series:
     """A variable's untransformed values in the kept rows, with its missing codes as gaps."""
     column = data[variable.name]
-    return without_codes(column if kept is None or kept.all() else column[kept], variable.missing)
+    column = without_codes(column if kept is None or kept.all() else column[kept], variable.missing)
+    return column.replace(numbers) if column.dtype == "str" and (numbers := stand_ins(variable)) else column
 
 
 def analysed(column: pd.Series, variable: Variable) -> tuple[pd.Series, Kind, tuple[str, ...]]:

@@ -12,11 +12,12 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from equidag.data.codebook import annotate
+from equidag.data.cells import typed
+from equidag.data.codebook import annotate, codebook
 from equidag.data.columns import as_numbers, stray_text, without_codes
 from equidag.data.delimited import read_delimited
 from equidag.data.limits import refuse_large_file, refuse_large_table
-from equidag.data.packages import read_parquet, read_r, read_statistical, read_workbook
+from equidag.data.packages import as_typed, read_parquet, read_r, read_statistical, read_workbook
 from equidag.data.recipe import Reading
 from equidag.errors import Cancelled, InputError, quoted
 
@@ -79,7 +80,7 @@ def _read(name: str, stream: Any, reading: Reading) -> pd.DataFrame:
         known = [form for form in _FORMATS if opening.startswith(form[2])]
         known += [form for form in _FORMATS if ending.endswith(form[3]) and opening and b"<!" not in opening]
         what, reader = known[0][:2] if known else (what, read_delimited)
-        return _tidied(reader(stream, reading))
+        return _tidied(reader(stream, reading), has_raw_text=reader not in (read_delimited, read_workbook))
     except InputError as error:
         error.args = (f"“{name}” could not be read. {error}",)
         raise
@@ -117,8 +118,8 @@ def _opening(stream: IO[bytes]) -> bytes:
     return opening
 
 
-def _tidied(table: pd.DataFrame) -> pd.DataFrame:
-    """Distinct names, and plain types whichever library read the table."""
+def _tidied(table: pd.DataFrame, has_raw_text: bool) -> pd.DataFrame:
+    """Distinct names, plain types and tidy text, whichever library read the table."""
     if table.empty:
         raise InputError("It has no rows of data. Save it again, with its rows.")
     refuse_large_table(*table.shape)
@@ -133,13 +134,18 @@ def _tidied(table: pd.DataFrame) -> pd.DataFrame:
         seen[name] = 1
         names.append(name)
     table = table.set_axis(names, axis=1)
+    notes, labelled = list[str](), codebook(table)["value_labels"]
     for name in table.select_dtypes(exclude=float):
-        table[name] = _plain(table[name])
+        column = _plain(table[name])
+        if has_raw_text and column.dtype == "str" and name not in labelled:
+            tidy = _plain(typed(column, ".", notes))
+            column = tidy.mask(column == "", "") if tidy.dtype == "str" else tidy  # as R reads it
+        table[name] = column
     if repeated:
-        annotate(
-            table, f"More than one column is called {quoted(dict.fromkeys(repeated), 4)}; they were numbered."
+        notes.append(
+            f"More than one column is called {quoted(dict.fromkeys(repeated), 4)}; they were numbered."
         )
-    return table
+    return annotate(table, *notes)
 
 
 def _plain(column: pd.Series) -> pd.Series:
@@ -150,6 +156,8 @@ def _plain(column: pd.Series) -> pd.Series:
         return column.astype(float) if numeric else column.map(str, na_action="ignore").astype("str")
     if isinstance(column.dtype, pd.StringDtype):
         return column.astype("str")
+    if column.dtype == np.float32:
+        return pd.Series(as_typed(column), column.index, name=column.name)
     if hasattr(column.dtype, "numpy_dtype"):
         return column.astype(np.float64 if column.hasnans else column.dtype.numpy_dtype)
     return column

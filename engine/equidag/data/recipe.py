@@ -43,7 +43,7 @@ class Source:
 @dataclass(frozen=True)
 class Level:
     value: str
-    label: str = ""
+    label: str = ""  # in a continuous variable, a number here stands for a text such as "<LOD"
 
 
 @dataclass(frozen=True)
