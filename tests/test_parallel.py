@@ -7,6 +7,7 @@ from functools import partial
 import distributed
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info
 
 import equidag as ed
 from equidag import progress
@@ -138,3 +139,12 @@ def test_an_address_where_nothing_answers_is_refused():
         address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
         with pytest.raises(InputError, match="No Dask scheduler"), cluster(address, timeout=0.3):
             pass
+
+
+def test_tasks_have_one_blas_thread_and_the_caller_keeps_its_own():
+    def blas_threads(_=None):
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    before = blas_threads()
+    assert set().union(*thread_map(blas_threads, [1, 2])) <= {1}
+    assert blas_threads() == before

@@ -54,9 +54,7 @@ class Analysis:
         """The user's knowledge of the variables in use, and what the question implies."""
         study = self.study
         known = study.knowledge.restricted_to(self.labels)
-        if study.exposure in self.labels and study.outcome in self.labels:
-            return known.with_question(study.exposure, study.outcome)
-        return known
+        return known.with_question(str(study.exposure), str(study.outcome)) if self.has_question else known
 
     @property
     def rows_key(self) -> Hashable:
@@ -122,8 +120,9 @@ class Analysis:
         settings = self.study.settings
         if method.kind == "order":
             return {"search": "order", "slack": method.slack, "knowledge": self.knowledge}
-        threshold = {"alpha": method.alpha} if method.kind == "pc" else {"delta": method.delta, "c": method.c}
-        return threshold | {
+        threshold = "alpha" if method.kind == "pc" else "c" if method.delta is None else "delta"
+        return {
+            threshold: getattr(method, threshold),
             "search": "fci" if settings.hidden_causes else "pc",
             "knowledge": self.knowledge,
             "colliders": self.colliders(method),

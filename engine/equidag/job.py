@@ -8,6 +8,7 @@ from typing import Any
 from numba.core import event
 
 from equidag import progress
+from equidag.effects.blas import one_thread
 
 
 class _Compiler(event.Listener):
@@ -35,7 +36,7 @@ class Job(threading.Thread):
 
     def run(self) -> None:
         try:
-            with progress.watched_by(self.monitor):
+            with progress.watched_by(self.monitor), one_thread():
                 self.result = self.compute()
         except Exception as error:  # raised again by whoever asks for the result
             self.error = error

@@ -34,13 +34,13 @@ class Knowledge:
                 object.__setattr__(self, part, ())
         if any(isinstance(names, str) for names in (self.baseline, *self.tiers)):
             raise InputError('Give each tier and the baseline as a list of names, such as ["age", "sex"].')
-        object.__setattr__(self, "tiers", tuple(tuple(dict.fromkeys(tier)) for tier in self.tiers))
-        object.__setattr__(self, "baseline", tuple(dict.fromkeys(self.baseline)))
+        object.__setattr__(self, "tiers", tuple(tuple(dict.fromkeys(map(str, tier))) for tier in self.tiers))
+        object.__setattr__(self, "baseline", tuple(dict.fromkeys(map(str, self.baseline))))
         for kind in ("required", "forbidden"):
             arrows = getattr(self, kind)
             if any(isinstance(arrow, str) or len(arrow) != 2 or arrow[0] == arrow[1] for arrow in arrows):
                 raise InputError(f"Give each {kind} arrow as two different names: (cause, effect).")
-            object.__setattr__(self, kind, tuple(dict.fromkeys(map(tuple, arrows))))
+            object.__setattr__(self, kind, tuple(dict.fromkeys((str(a), str(b)) for a, b in arrows)))
         self._refuse_contradictions()
 
     @cached_property

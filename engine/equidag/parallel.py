@@ -12,6 +12,7 @@ from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 from equidag import progress
+from equidag.effects.blas import one_thread
 from equidag.errors import InputError
 
 Item = TypeVar("Item")
@@ -22,6 +23,7 @@ _inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
 _client: ContextVar[Any] = ContextVar("dask_client", default=None)
 
 
+@one_thread()
 def thread_map(
     function: Callable[[Item], Result], items: Sequence[Item], text: str | None = None
 ) -> list[Result]:
@@ -71,6 +73,7 @@ def on_cluster() -> bool:
     return _client.get() is not None
 
 
+@one_thread()
 def run_task(function: Callable[[Item], Result], item: Item) -> Result:
     """Maps inside a task run in turn, since the cores are already taken."""
     token = _inside_task.set(True)

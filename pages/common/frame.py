@@ -39,8 +39,8 @@ def _show_study_bar() -> None:
         if study == Study() and not space.future:
             return
         parts = [study.title]
-        if study.exposure in labels and study.outcome in labels:
-            parts.append(f"{labels[study.exposure]} → {labels[study.outcome]}")
+        if space.analysis.has_question:
+            parts.append(" → ".join(labels[str(name)] for name in (study.exposure, study.outcome)))
         st.caption(md(" · ".join(filter(None, parts))), width="content")
         st.button("↶ Undo", key="undo", type="tertiary", on_click=space.undo, disabled=not space.past)
         st.button("↷ Redo", key="redo", type="tertiary", on_click=space.redo, disabled=not space.future)

@@ -52,11 +52,22 @@ def test_bad_tables(table, change, message):
         ({"colliders": "vote"}, "colliders"),
         ({"missing": "drop"}, "missing"),
         ({"max_depth": -1}, "max_depth"),
+        ({"seed": -1}, "seed"),
+        ({"delta": 0.1, "c": 2}, "only one"),
+        ({"slack": 3}, "order search"),
+        ({"knowledge": {"tiers": [["a"], ["b"]]}}, "Knowledge"),
     ],
 )
 def test_bad_options(table, options, message):
     with pytest.raises(ed.InputError, match=message):
         ed.discover(table, **options)
+
+
+def test_a_threshold_is_never_silently_ignored(table):
+    assert any("makes no tests" in note for note in ed.discover(table, "order", delta=0.1).notes)
+    assert [found.slack for found in ed.sweep(table, slacks=[1, 2])] == [1, 2]
+    with pytest.raises(ed.InputError, match="slacks"):
+        ed.sweep(table, alphas=[0.1], search="order")
 
 
 def test_a_near_relation_only_warns(table):

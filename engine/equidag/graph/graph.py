@@ -132,6 +132,8 @@ class Graph:
         return {name: i for i, name in enumerate(self.names)}
 
     def node(self, name: str) -> int:
+        if not isinstance(name, str):
+            raise InputError(f"{name!r} is not a name. Give one variable's name, as text.")
         if name not in self.index:
             raise InputError(f"“{name}” is not in the graph. Choose one of {quoted(self.names)}.")
         return self.index[name]

@@ -14,6 +14,7 @@ from equidag.data.encode import Encoded, encode
 from equidag.data.limits import FEWEST_ROWS
 from equidag.data.overlap import never_together, related_variables
 from equidag.data.relations import EXACT, NEAR, related_columns
+from equidag.effects.blas import one_thread
 from equidag.errors import InputError, quoted, refuse_other
 from equidag.independence.correlation import PartialCorrelation
 from equidag.independence.measure import Learner, Measure, MeasureName, Missing
@@ -26,6 +27,7 @@ Data: TypeAlias = pd.DataFrame | Covariance | Measure
 MOST_COLUMNS = 25_000  # their correlation matrix takes 5 GB
 
 
+@one_thread()
 def measure_of(
     data: Data,
     baseline: Sequence[str] = (),
@@ -43,6 +45,8 @@ def measure_of(
         ("learner", learner, Learner),
     ):
         refuse_other(argument, value, get_args(kind))
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"The seed is {seed}. Choose a whole number, 0 or more.")
     baseline = tuple(baseline)
     if isinstance(data, Oracle) and baseline:
         return Oracle(data.dag, data.hidden, baseline)
@@ -138,7 +142,7 @@ def _normal_scores(values: np.ndarray) -> np.ndarray:
 def _with_cautions(made: Measure, cautions: list[str]) -> Measure:
     made.warnings = (*made.warnings, *cautions)
     for caution in cautions:
-        warnings.warn(caution, stacklevel=4)
+        warnings.warn(caution, stacklevel=6)
     return made
 
 
@@ -158,7 +162,8 @@ def _refuse_size(columns: int, rows: int, kind_of_rows: str = "") -> None:
 
 def _refuse_columns(faulty: np.ndarray, encoded: Encoded, fault: str) -> None:
     if faulty.any():
-        raise InputError(f"{quoted(encoded.owners(np.flatnonzero(faulty)))} {fault}")
+        names = encoded.owners(np.flatnonzero(faulty))
+        raise InputError(f"{'Each of ' * (len(names) > 1)}{quoted(names)} {fault}")
 
 
 def _check(

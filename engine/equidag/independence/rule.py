@@ -24,7 +24,7 @@ class Rule:
     c: float | None = None
 
     def __post_init__(self) -> None:
-        if not 0 < self.alpha < 1:
+        if self.alpha is None or not 0 < self.alpha < 1:
             raise InputError(f"α is {self.alpha}. Choose a value between 0 and 1, such as 0.05.")
         for symbol, margin in (("δ", self.delta), ("C", self.c)):
             if margin is not None and not 0 < margin < np.inf:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any, Literal, get_args
 
+from equidag.effects.blas import one_thread
 from equidag.errors import InputError, refuse_other
 from equidag.independence.choose import Data, measure_of
 from equidag.independence.measure import Learner, Measure, MeasureName, Missing
@@ -15,8 +16,10 @@ from equidag.search.pc import pc
 Search = Literal["pc", "penpc", "fci", "order"]
 MEASURE_OPTIONS = ("measure", "missing", "learner", "ranks", "seed")
 NO_KNOWLEDGE = Knowledge()
+_NO_TESTS = "The order search makes no tests, so δ, the rule for colliders and the depth limit were not used."
 
 
+@one_thread()
 def discover(
     data: Data,
     search: Search = "pc",
@@ -45,7 +48,12 @@ def discover(
         refuse_other("colliders", colliders, get_args(Colliders))
     if max_depth is not None and max_depth < 0:
         raise InputError(f"max_depth is {max_depth}. Choose 0 or more, or None for no limit.")
-    knowledge = knowledge or NO_KNOWLEDGE
+    if delta is not None and c is not None:
+        raise InputError("delta and c both set the margin δ. Give only one of them.")
+    if slack is not None and search != "order":
+        raise InputError('Only the order search has a slack. Leave it out, or choose search="order".')
+    if not isinstance(knowledge := knowledge or NO_KNOWLEDGE, Knowledge):
+        raise InputError('Give the knowledge as in Knowledge(tiers=[["age"], ["bmi"]]).')
     made = measure_of(
         data, knowledge.baseline, measure=measure, missing=missing, learner=learner, ranks=ranks, seed=seed
     )
@@ -56,8 +64,10 @@ def discover(
     if search == "order":
         from equidag.search.order import order_search
 
-        return order_search(made, knowledge, slack, seed, **options)
-    rule = made.equivalence_rule(c, alpha) if c is not None and delta is None else Rule(alpha, delta)
+        found = order_search(made, knowledge, slack, seed, **options)
+        unused = any(given is not None for given in (delta, c, colliders, max_depth))
+        return replace(found, limits=(*found.limits, _NO_TESTS)) if unused else found
+    rule = Rule(alpha, delta) if c is None else made.equivalence_rule(c, alpha)
     if search == "penpc":
         from equidag.search.penpc import penpc
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from equidag import progress
 from equidag.data.encode import encode
+from equidag.effects.blas import one_thread
 from equidag.errors import InputError
 from equidag.independence.correlation import PartialCorrelation
 from equidag.independence.measure import Measure
@@ -23,10 +24,10 @@ QUICK = 0.005  # seconds for one run
 
 
 class Resampler:
-    def __init__(self, table: object, options: dict[str, Any]) -> None:
+    def __init__(self, table: object, whole: Measure, options: dict[str, Any]) -> None:
+        """`whole` is the table's own measure. It is not kept, since a resampler may be sent to a cluster."""
         if not isinstance(table, pd.DataFrame):
             raise InputError("Resampling needs the rows, not a matrix. Load the data file itself.")
-        whole = measure_for(table, options)
         self.names, self.baseline, self.options = whole.names, whole.baseline, options
         self.table = table.rename(columns=str)[[*whole.names, *whole.baseline]]
         self._is_fast = isinstance(whole, PartialCorrelation) and not options.get("ranks")
@@ -47,6 +48,7 @@ class Resampler:
         return PartialCorrelation(moments, self.names, self.baseline)
 
 
+@one_thread()
 def map_runs(function: Callable[[range], list[Result]], runs: int, text: str) -> list[Result]:
     """Every run's result. Each run's seed is (seed, run), so it does not matter how they are grouped."""
     if runs < 1:

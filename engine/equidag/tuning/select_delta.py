@@ -38,11 +38,11 @@ def select_delta(
     if len(cs) < 2:
         raise InputError("Give at least two values of C to choose from.")
     options |= {"seed": seed}
-    resampler = Resampler(table, options)
+    measure = measure_for(table, options)
+    resampler = Resampler(table, measure, options)
     nested, edges = np.mean(
         map_runs(partial(_nesting, resampler, cs, seed), subsamples, "Choosing δ"), axis=0
     )
-    measure = measure_for(table, options)
     deltas = [measure.equivalence_rule(c, options.get("alpha", 0.05)).delta for c in cs]
     chosen = next((i for i, share in enumerate(nested) if share <= NESTED), len(cs) - 1)
     curve = pd.DataFrame({"c": cs, "delta": np.array(deltas, float), "nested": nested, "edges": edges})

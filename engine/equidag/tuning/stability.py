@@ -14,7 +14,7 @@ from equidag.effects.ida import parent_sets
 from equidag.effects.roles import role_sets
 from equidag.errors import InputError
 from equidag.graph.graph import ARROW, members
-from equidag.search.discover import discover
+from equidag.search.discover import discover, measure_for
 from equidag.tuning.resample import Resampler, map_runs
 
 
@@ -49,7 +49,8 @@ def stability(
     **options: Any,
 ) -> Stability:
     """Repeats `discover(table, **options)` on resampled rows, or on resampled `clusters` (a code per row)."""
-    resampler = Resampler(table, options | {"seed": seed})
+    options |= {"seed": seed}
+    resampler = Resampler(table, measure_for(table, options), options)
     names = (*resampler.names, *resampler.baseline)
     if estimator is None and exposure is not None and outcome is not None:
         estimator = Estimator(resampler.table, exposure, outcome, names)

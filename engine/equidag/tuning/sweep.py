@@ -37,6 +37,10 @@ def sweep(
     if len(given) != 1:
         raise InputError("Give exactly one list to sweep over: deltas, alphas, cs or slacks.")
     ((name, values),) = given
+    if name == "slack":
+        options.setdefault("search", "order")
+    elif options.get("search") == "order":
+        raise InputError("The order search has no α or δ. Sweep it over slacks.")
     measure = measure_for(data, options)
     steps: list[dict[str, Any]] = [options | {name: float(value)} for value in values]
     return thread_map(lambda step: discover(measure, **step), steps, "Sweeping")
