@@ -106,13 +106,13 @@ def typed(column: pd.Series, decimal: str, notes: list[str]) -> pd.Series:
 
 
 def _meaning(texts: pd.Series, counts: np.ndarray, name: str, decimal: str, notes: list[str]) -> pd.Series:
-    if texts.str.fullmatch(LONG_ID).any() and texts.str.isdigit().all():
+    if texts.str.isdigit().all() and texts.str.fullmatch(LONG_ID).any():
         return texts
     plain = texts if texts.str.isascii().all() else texts.str.translate(_PLAIN)
     plain = _without_unit(plain, name, notes)
     other = "," if decimal == "." else "."
     fits = plain.str.fullmatch(NUMBER[decimal])
-    if not fits.all() and plain.str.fullmatch(NUMBER[other]).all():
+    if not fits.all() and _all_match(plain, NUMBER[other]):
         notes.append(f"In “{name}”, unlike the rest, the decimal mark is “{other}”.")
         decimal, other, fits = other, decimal, fits | True
     elif _has_both_marks(plain, fits, decimal, other):
@@ -120,15 +120,20 @@ def _meaning(texts: pd.Series, counts: np.ndarray, name: str, decimal: str, note
         plain, fits = plain.str.replace(other, decimal), fits | True
     if (grouped := plain[fits & plain.str.contains(other, regex=False)]).size:
         notes.append(f"In “{name}”, the “{other}” in {grouped.iloc[0]} was taken to separate thousands.")
-    digits = plain.str.replace(f"[{other} '’]", "", regex=True).str.replace(decimal, ".")
+    digits = plain[fits].str.replace(f"[{other} '’]", "", regex=True).str.replace(decimal, ".")
     if fits.all():
         return digits.astype("float64[pyarrow]").astype(float)
-    if texts.str.lower().isin(["true", "false"]).all():
+    if _all_match(texts, "(?i:true|false)"):
         return (texts.str.lower() == "true").astype("boolean")
-    if texts.str.fullmatch(_ISO_DATE).all():
+    if _all_match(texts, _ISO_DATE):
         dates = pd.to_datetime(texts, format="ISO8601", errors="coerce")
         return texts if dates.isna().any() else dates
     return _one_spelling(texts.mask(fits, digits), counts, name, notes)
+
+
+def _all_match(texts: pd.Series, pattern: str) -> bool:
+    """The first few settle most columns, which spares a pass over a million IDs."""
+    return all(part.str.fullmatch(pattern).all() for part in (texts.iloc[:20], texts))
 
 
 def _without_unit(texts: pd.Series, name: str, notes: list[str]) -> pd.Series:
@@ -146,7 +151,7 @@ def _without_unit(texts: pd.Series, name: str, notes: list[str]) -> pd.Series:
 def _has_both_marks(texts: pd.Series, fits: pd.Series, decimal: str, other: str) -> bool:
     """Whether these were typed with either mark. Among small fractions, 1,570 is no thousand."""
     marked = texts.str.contains(other, regex=False)
-    if marked.all() or not marked.any() or not texts.str.fullmatch(r"[-+]?\d*[.,]?\d+").all():
+    if marked.all() or not marked.any() or not _all_match(texts, r"[-+]?\d*[.,]?\d+"):
         return False
     rest = texts[~marked].str.replace(decimal, ".").astype(float)
     return bool(not fits[marked].any() or (rest.abs().max() < 100 and (rest % 1).any()))

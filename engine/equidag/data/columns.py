@@ -53,7 +53,9 @@ def without_codes(column: pd.Series, codes: tuple[str, ...]) -> pd.Series:
     values = column.dropna().unique()
     texts = pd.Index(list(map(value_text, values)), dtype=object)
     coded = texts.isin(codes)
-    if column.dtype == "str":  # among stray text, the code 99 may be written 99.0
+    if (
+        column.dtype == "str" and not np.isnan(numbers).all()
+    ):  # among stray text, the code 99 may be written 99.0
         coded |= np.isin(text_to_numbers(texts), numbers)
     return column.mask(column.isin(values[coded]))
 

@@ -196,18 +196,17 @@ def _rows(column: pd.Series, variable: Variable, groups: list[np.ndarray]) -> It
     present = values.notna().to_numpy()
     groups = [members & present for members in groups]
     block = _indicators(values, levels) if levels else values.to_numpy(float)[:, None]
-    pairs = combinations([block[members].astype(float) for members in groups[1:]], 2)
-    differences = (
-        [standardised_difference(a, b) for a, b in pairs] if np.isfinite(block[present]).all() else []
-    )
+    parts = [block.compress(members, axis=0).astype(float, order="F") for members in groups]
+    pairs = combinations(parts[1:], 2)
+    differences = [standardised_difference(a, b) for a, b in pairs] if np.isfinite(parts[0]).all() else []
     largest = np.fmax.reduce([np.nan, *differences])
     end = [f"{(~present).sum():,}", "" if np.isnan(largest) else f"{largest:.2f}"]
     label = (variable.label or variable.name) + (f", {variable.unit}" if variable.unit else "")
 
     def shares(level: int) -> list[str]:
         return [
-            f"{block[members, level].sum():,} ({block[members, level].mean():.1%})" if members.any() else "–"
-            for members in groups
+            f"{part[:, level].sum():,.0f} ({part[:, level].mean():.1%})" if len(part) else "–"
+            for part in parts
         ]
 
     if len(levels) == 2:

@@ -59,14 +59,16 @@ def far_values(numbers: np.ndarray) -> list[str]:
     low, high = np.quantile(sample, [0.1, 0.9])
     if len(sample) < 30 or len(np.unique(sample[(low <= sample) & (sample <= high)])) < 8:
         return []
-    lowest, highest, far = numbers.min(), numbers.max(), []
-    if low - lowest > high - low:
-        far += list(-_cut_off(-numbers[numbers <= low], high - low))
-    if highest - high > high - low:
-        top = numbers[numbers >= high]
-        scaled = np.log(top) if lowest >= 0 else top
-        width = np.log(high / np.quantile(sample[sample > 0], 0.1)) if lowest >= 0 else high - low
-        far += list(top[np.isin(scaled, _cut_off(scaled, width))])
+    lowest, highest = numbers.min(), numbers.max()
+    scale = np.log if lowest >= 0 else np.positive
+    widths = high - low, scale(high) - scale(np.quantile(sample[sample > 0], 0.1) if lowest >= 0 else low)
+
+    def far_among(values: np.ndarray) -> list[float]:
+        bottom, top = np.unique(values[values <= low])[::-1], np.unique(values[values >= high])
+        return [*bottom[_beyond_gap(-bottom, widths[0])], *top[_beyond_gap(scale(top), widths[1])]]
+
+    # More rows can only close gaps, so the sample usually settles it.
+    far = far_among(np.append(sample, [lowest, highest])) and far_among(numbers)
     return list(map(value_text, np.unique(far)))
 
 
@@ -94,9 +96,8 @@ def rare_levels(counts: pd.Series) -> list[str]:
     return list(rare.index) if 50 * rare.sum() <= counts.sum() else []
 
 
-def _cut_off(tail: np.ndarray, gap: float) -> np.ndarray:
-    values = np.unique(tail)
-    return values[1:][np.logical_or.accumulate(np.diff(values) > gap)]
+def _beyond_gap(rising: np.ndarray, gap: float) -> np.ndarray:
+    return np.logical_or.accumulate(np.diff(rising, prepend=rising[0]) > gap)
 
 
 def _apart(numbers: np.ndarray, codes: np.ndarray, sign: int) -> list[float]:
