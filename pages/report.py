@@ -21,6 +21,7 @@ DOWNLOADS = {
     "tables.xlsx": "Tables for Excel",
     "reproduce.py": "Python script",
 }
+FIGURE_WIDTH = 860  # pixels, at which a figure's text is about as large as the page's
 
 
 def show_options(analysis: Analysis) -> bool:
@@ -75,7 +76,7 @@ def show_part(report: Report, part: Part) -> None:
         st.markdown("\n".join(f"- {md(point)}" for point in part))
         return
     if isinstance(part, Figure):
-        st.image(part.file("svg").decode(), width="stretch")
+        st.container(width=FIGURE_WIDTH).image(part.file("svg").decode(), width="stretch")
     st.caption(f"**{report.label(part)}.** {md(part.caption)}")
     if isinstance(part, Table):
         cells = pd.DataFrame(part.rows, columns=part.header).map(md).rename(columns=md)

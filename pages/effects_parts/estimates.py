@@ -5,6 +5,7 @@ import streamlit as st
 from equidag.analysis import Analysis
 from equidag.answer import estimator_of, model_sentence
 from equidag.answer.rows import answer_key
+from equidag.answer.summary import method_title
 from equidag.answer.tables import level_table, shown_rows
 from equidag.effects.adjustment import MOST_SETS
 from equidag.output.forest import effect_table, forest_chart
@@ -61,7 +62,8 @@ def show_estimates(analysis: Analysis, methods: list[Method]) -> None:
     chart, table, levels = result
     show_chart(chart, "forest")
     st.caption(md(model_sentence(analysis)))
-    for note, rows in table[table["estimate"].isna()].groupby("note"):
+    in_headline = (table["source"] == method_title(analysis, methods[0])) & ~table["identified"]
+    for note, rows in table[table["estimate"].isna() & ~in_headline].groupby("note"):
         count = f" ({len(rows):,} rows)" * (len(rows) > 1)
         st.warning(f"**{md(', '.join(rows['source'].unique()))}**{count}: {md(note)}")
     if design.every_set or not table["every_set"].all():

@@ -47,5 +47,6 @@ def show_mediation(analysis: Analysis, method: Method) -> None:
         if result.chart is None:
             st.warning(md(" ".join(result.sentences)))
         else:
-            st.markdown(f"**{md(result.sentences[0])}** {md(' '.join(result.sentences[1:]))}")
+            st.markdown(f"**{md(result.sentences[0])}**")
+            st.markdown("\n".join(f"- {md(sentence)}" for sentence in result.sentences[1:]))
             show_chart(result.chart, "mediation")

@@ -338,3 +338,9 @@ def test_the_ranks_of_an_ordered_outcome_are_not_taken_for_its_values():
     assert units_of(own(table, ordered)).suffix == " levels"
     with pytest.raises(ed.InputError, match="mark it as continuous"):
         effect_rows(own(table, ordered, design=Design("count")), PC)
+
+
+def test_no_confounder_is_called_optional_where_no_set_is_valid():
+    analysis = example("nhefs_pressure", settings=Settings(hidden_causes=True))
+    actions = advice_for(analysis, EPC).roles_table()["What to do"]
+    assert (actions["age"], actions["wt82_71"]) == ("Unclear", "Leave alone")

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from equidag.analysis import Analysis
 
 Path = tuple[str, ...]
-Action = Literal["Adjust", "Optional", "Undecided", "Leave alone", "Not needed", "Not measured"]
+Action = Literal["Adjust", "Optional", "Undecided", "Unclear", "Leave alone", "Not needed", "Not measured"]
 
 
 @dataclass(frozen=True)
@@ -132,6 +132,8 @@ class Advice:
             action = "Adjust"
         elif (timing == "after" and not self.is_given) or follows.issuperset(roles):
             action = "Leave alone"
+        elif self.adjusted is None and not self.is_given and not follows & set(roles):
+            action = "Unclear"  # no set is known to do, so none of its members is known to be needless
         elif some >> node & 1:
             action = "Undecided" if self.adjusted or follows & set(roles) else "Optional"
         elif follows & set(roles) or (self.is_given and node in self.colliders):
@@ -164,7 +166,7 @@ class Advice:
         for each in self.covariates:
             role = " or ".join(ROLE_NAMES[role] for role in each.roles).capitalize()
             share = self.colliders.get(self.graph.node(each.name), ("none",))[0]
-            is_hedged = not each.action_is_known and each.action != "Undecided"
+            is_hedged = not each.action_is_known and each.action not in ("Undecided", "Unclear")
             rows[each.name] = {
                 "Variable": self.labels[each.name],
                 "What to do": each.action + " (suggested)" * is_hedged,

@@ -143,8 +143,10 @@ def _mediation(analysis: Analysis, method: Method) -> Mediation:
     sentences.append(
         f"These natural effects are adjusted for {advice.named(held)}, {interaction} interaction between the "
         f"exposure and the mediator (n = {table['n'].iloc[0]:,}; {table['runs'].iloc[0]:,} resamples). "
-        "They hold only if nothing unmeasured affects any two of the exposure, mediator and outcome. "
-        "The total comes from the mediation models, so it can differ from the main estimate."
+        "Their total can differ from the main estimate."
+    )
+    sentences.append(
+        "They hold only if nothing unmeasured affects any two of the exposure, mediator and outcome."
     )
     if table["low"].isna().any():
         sentences.append("Too many bootstrap samples could not be fitted for intervals to be given.")

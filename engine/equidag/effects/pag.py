@@ -116,7 +116,7 @@ class PagCriterion(SetGrower):
             return self._not_amenable()
         path = core.open_path(core.canonical)
         if not core.causal:
-            link = f", and puts their association down to {self.written(path)}" if path else ""
+            link = f", and even the best set leaves open the path {self.written(path)}" if path else ""
             text = (
                 f"The graph has no causal path from {x} to {y}{link}. That does not show that there is no "
                 "effect: where many variables are related, FCI often gets edges and arrowheads wrong."
@@ -124,7 +124,9 @@ class PagCriterion(SetGrower):
             return PagVerdict(not path, text, self._named(path))
         if path:
             return self._refusal(
-                f"No measured variables close the non-causal path {self.written(path)}.", path
+                f"No measured variables close every non-causal path. The best set leaves open "
+                f"{self.written(path)}.",
+                path,
             )
         return PagVerdict(
             True,
