@@ -34,7 +34,7 @@ def word_bytes(report: Report) -> bytes:
         document.add_heading(section.title)
         for part in section.parts:
             if isinstance(part, str):
-                document.add_paragraph(_legal(part))
+                document.add_paragraph(_legal(part)).paragraph_format.keep_with_next = part.endswith(":")
             elif isinstance(part, list):
                 for point in part:
                     document.add_paragraph(_legal(point), "List Bullet")
@@ -110,6 +110,7 @@ def _add_table(document: Any, table: Table, style_id: str) -> None:
 
 
 def _add_figure(document: Any, figure: Figure, label: str) -> None:
+    from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.shared import Inches
 
     picture = document.add_picture(io.BytesIO(figure.file("png")))
@@ -117,4 +118,5 @@ def _add_figure(document: Any, figure: Figure, label: str) -> None:
     picture._inline.docPr.set("descr", f"{label}, described below")
     scale = min(1, Inches(TEXT_WIDTH) / picture.width, Inches(TALLEST_FIGURE) / picture.height)
     picture.width, picture.height = int(picture.width * scale), int(picture.height * scale)
-    document.paragraphs[-1].paragraph_format.keep_with_next = True
+    layout = document.paragraphs[-1].paragraph_format
+    layout.keep_with_next, layout.alignment = True, WD_ALIGN_PARAGRAPH.CENTER
