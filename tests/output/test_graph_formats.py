@@ -65,6 +65,17 @@ def test_tetrad_splits_only_where_it_should():
     assert [tuple(map(unquote, edge.split()[1:])) for edge in edges] == PAG.edges()
 
 
+def test_tetrad_takes_no_name_for_a_latent_or_selection_node():
+    graph = ed.Graph(["[Ca]", "U(1)", "f(x)"], [("U(1)", "-->", "[Ca]")])
+    lines = graph_text(graph, "tetrad", latent=["U(1)"]).splitlines()
+    assert (lines[1], lines[-1]) == ("%5BCa];(U%281%29);f(x)", "1. U%281%29 --> %5BCa]")
+
+
+def test_graphviz_keeps_a_name_that_starts_with_a_percent_sign():
+    read = pygraphviz.AGraph(string=graph_text(ed.Graph(["%fat", "y"], [("%fat", "-->", "y")]), "dot"))
+    assert [(a, a.attr["label"], b) for a, b in read.edges()] == [("\\%fat", "%fat", "y")]
+
+
 def test_edge_list_holds_no_formula():
     table = pd.read_csv(io.StringIO(graph_text(PAG, "edges")))
     assert list(table.iloc[0]) == ["BMI (kg/m²)", "age at entry", "directed", False, False]

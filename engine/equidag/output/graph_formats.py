@@ -15,6 +15,7 @@ import pandas as pd
 from equidag.errors import InputError, quoted
 from equidag.graph.dagitty import EDGE_SYMBOLS, written_name
 from equidag.graph.graph import Graph
+from equidag.output.tables import csv_bytes
 from equidag.search.discovery import Discovery, graph_of
 
 _EDGE_KINDS = {
@@ -63,6 +64,8 @@ def _dot_string(text: str) -> str:
 
 
 def _dot(shown: _Annotated) -> str:
+    # Graphviz takes a name that starts with % for one of its own, and forgets it.
+    written = {name: re.sub('^"%', r'"\\%', _dot_string(name)) for name in shown.graph.names}
     lines = ["digraph {"]
     for name in shown.graph.names:
         label = shown.labels.get(name, name).replace("&", "&amp;")  # Graphviz reads entities in labels
@@ -72,10 +75,10 @@ def _dot(shown: _Annotated) -> str:
         if name in shown.positions:
             x, y = shown.positions[name]
             options.append(f'pos="{x:.3f},{-y:.3f}"')
-        lines.append(f"  {_dot_string(name)} [{', '.join(options)}];")
+        lines.append(f"  {written[name]} [{', '.join(options)}];")
     for a, symbol, b in shown.graph.edges():
         ends = f" [dir=both, arrowtail={_DOT_ENDS[symbol[0]]}, arrowhead={_DOT_ENDS[symbol[2]]}]"
-        lines.append(f"  {_dot_string(a)} -> {_dot_string(b)}{'' if symbol == '-->' else ends};")
+        lines.append(f"  {written[a]} -> {written[b]}{'' if symbol == '-->' else ends};")
     return "\n".join([*lines, "}", ""])
 
 
@@ -105,9 +108,14 @@ def _graphml(shown: _Annotated) -> str:
 
 
 def _tetrad(shown: _Annotated) -> str:
-    # The format has no quotes: it splits at white space, commas and semicolons, and (U) is a latent node.
-    written = {name: _percent_encoded(r"[\s,;%]|^\(", name) for name in shown.graph.names}
-    nodes = (f"({text})" if "latent" in shown.flags_of(name) else text for name, text in written.items())
+    # The format has no quotes: it splits at white space, commas and semicolons. [S] is a selection node,
+    # and (U) a latent one, from whose name Tetrad then strips every round bracket.
+    latent = shown.flags["latent"]
+    written = {
+        name: _percent_encoded(r"[\s,;%()]" if name in latent else r"[\s,;%]|^[(\[]", name)
+        for name in shown.graph.names
+    }
+    nodes = (f"({text})" if name in latent else text for name, text in written.items())
     edges = (
         f"{number}. {written[a]} {symbol} {written[b]}"
         for number, (a, symbol, b) in enumerate(shown.graph.edges(), 1)
@@ -116,8 +124,6 @@ def _tetrad(shown: _Annotated) -> str:
 
 
 def _edge_list(shown: _Annotated) -> str:
-    from equidag.output.tables import csv_bytes
-
     return csv_bytes(shown.edge_table()).decode()
 
 
