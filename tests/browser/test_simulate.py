@@ -21,7 +21,7 @@ def enter(app, field, text):
 
 def test_from_a_preset_to_its_truth_on_compare_and_a_reopened_study(app, new_app, tmp_path):
     enter(pick(app.go("Simulate"), "e-PC paper, Table 1"), "trials", "5").click("Run the simulation")
-    assert "e-PC (δ = 1.68/√n) finds" in app.refresh().text
+    assert "e-PC (δ = 1.68/√n) has an Int-MSE of" in app.refresh().text
     scores = pd.read_csv(io.BytesIO(app.download("download-simulation-effect-csv")))
     assert set(scores["method"]) == {"pc", "epc", "complete"} and scores["width"].notna().all()
 

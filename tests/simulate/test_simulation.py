@@ -61,6 +61,11 @@ def test_every_chart_is_drawn_and_the_seed_fixes_the_numbers():
     )
     recall = results.trials.query("method == 'epc' and threshold == 2 and n == 800")["recall"].mean()
     assert f"e-PC (δ = 2/√n) finds {recall:.0%}" in results.headline(800)
+    own = results.trials.query("method == 'pc' and threshold == 0.05 and n == 800")
+    assert f"{own['arrowhead_precision'].mean():.0%} of its arrowheads" in results.headline(800, "Arrows")
+    assert f"Int-MSE of {own['interval_error'].mean():.2g}" in results.headline(800, "Effect")
+    nearly = replace(results, trials=results.trials.assign(precision=0.998))
+    assert "over 99% of its edges" in nearly.headline(800)
 
 
 def test_a_sent_data_set_is_the_one_that_was_scored_and_its_study_reopens():

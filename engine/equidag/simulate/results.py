@@ -103,12 +103,13 @@ class Results:
     def _main(self, rows: pd.DataFrame) -> pd.DataFrame:
         return rows[rows["threshold"] == rows["method"].map(self.scenario.settings.main_threshold)]
 
-    def headline(self, n: int) -> str:
+    def headline(self, n: int, group: str = "Edges") -> str:
+        """A sentence for each method, on the scores of that group."""
         rows = self._main(self.summary).query("n == @n and method not in (@COMPLETE, 'regressions')")
         told = [
-            f"{label(row.method, row.threshold)} finds {row.recall:.0%} of the true edges"
-            + (f", and {row.precision:.0%} of its edges are true" if row.precision == row.precision else "")
-            for row in rows.dropna(subset="recall").itertuples()
+            f"{label(row.method, row.threshold)} {verdict}"
+            for row in rows.itertuples()
+            if (verdict := _verdict(row, group))
         ]
         return f"With {n:,} rows, {'. '.join(told)}." if told else f"The scores with {n:,} rows are below."
 
@@ -217,6 +218,24 @@ def label(kind: str, threshold: float) -> str:
     if not threshold:
         return METHODS[kind]
     return f"e-PC (δ = {threshold:g}/√n)" if kind == "epc" else f"{METHODS[kind]} (α = {threshold:g})"
+
+
+def _verdict(row: Any, group: str) -> str:
+    if group == "Effect":
+        text = f"has an Int-MSE of {row.interval_error:.2g}, with a range of width {row.width:.2g}"
+        return "" if np.isnan(row.width) else text
+    noun, recall, precision = "edges", row.recall, row.precision
+    if group == "Arrows":
+        noun, recall, precision = "arrowheads", row.arrowhead_recall, row.arrowhead_precision
+    if np.isnan(recall):
+        return ""
+    text = f"finds {_percent(recall)} of the {'knowable' if group == 'Arrows' else 'true'} {noun}"
+    return text if np.isnan(precision) else f"{text}, and {_percent(precision)} of its {noun} are true"
+
+
+def _percent(share: float) -> str:
+    """Rounding never claims all or none."""
+    return "over 99%" if 0.995 <= share < 1 else "under 1%" if 0 < share <= 0.005 else f"{share:.0%}"
 
 
 def _curve(x: pd.Series, rows: pd.DataFrame, score: str, name: str, colour: str, **style: Any) -> Series:

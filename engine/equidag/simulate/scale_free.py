@@ -1,12 +1,12 @@
 """The PenPC paper's designs: random and scale-free graphs, with every weight and noise variance 1."""
 
 from dataclasses import replace
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
-from equidag.errors import InputError
-from equidag.simulate.generators import LinearModel, Seed, erdos_renyi
+from equidag.errors import refuse_other
+from equidag.simulate.generators import LinearModel, Seed, erdos_renyi, node_names
 
 Hubs = Literal["parents", "children"]
 
@@ -23,8 +23,7 @@ def barabasi_albert(size: int, edges: int = 1, hubs: Hubs = "parents", seed: See
     Old nodes become the hubs. The paper leaves the direction open: as parents they are regulators of many
     genes, and as children they are common effects.
     """
-    if hubs not in ("parents", "children"):
-        raise InputError(f"hubs is “{hubs}”. Choose “parents” or “children”.")
+    refuse_other("hubs", hubs, get_args(Hubs))
     rng = np.random.default_rng(seed)
     ends = [0, 1][: 2 * (size > 1)]  # a node appears once for each of its edges
     for new in range(2, size):
@@ -33,5 +32,4 @@ def barabasi_albert(size: int, edges: int = 1, hubs: Hubs = "parents", seed: See
     pairs = np.array(ends, np.int64).reshape(-1, 2)
     if hubs == "children":
         pairs = size - 1 - pairs[:, ::-1]
-    names = tuple(f"X{i + 1}" for i in range(size))
-    return LinearModel(names, np.unique(pairs, axis=0), np.ones(len(pairs)))
+    return LinearModel(node_names(size), np.unique(pairs, axis=0), np.ones(len(pairs)))

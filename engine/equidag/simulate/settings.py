@@ -21,9 +21,7 @@ class Simulation:
     size: int = 10  # variables. The design "mine" takes these from the study, with `tiers` and `ns`
     degree: float = 7.0  # the mean number of neighbours; with hubs, each new variable proposes half as many
     noise: Literal["normal", "t5", "exponential", "uniform"] = "normal"
-    tiers: bool = (
-        True  # the methods know four tiers, and the effect of the middle variable on the last is scored
-    )
+    tiers: bool = True  # the methods know four tiers, and the middle variable's effect on the last is scored
     ns: tuple[int, ...] = (200, 500, 2000, 5000)
     methods: tuple[Kind, ...] = ("pc", "epc", "order")
     alpha: float = 0.05

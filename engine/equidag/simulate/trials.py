@@ -16,10 +16,12 @@ from equidag.graph.orientation import cpdag
 from equidag.independence.correlation import PartialCorrelation
 from equidag.independence.missing import complete_moments
 from equidag.independence.moments import scatter, to_correlation
+from equidag.networks.hubs import undirected
 from equidag.parallel import parallel_map
 from equidag.search.constraints import constraints_of
 from equidag.search.discover import discover
 from equidag.search.discovery import Discovery, graph_of
+from equidag.search.penpc import step_one
 from equidag.simulate.scenario import Scenario, scenario_of
 from equidag.simulate.scores import RangeScores, score_graph, score_range
 from equidag.simulate.settings import Simulation
@@ -79,10 +81,7 @@ def _searches(
             progress.report()
             found: Discovery | Graph
             if kind == "regressions":
-                from equidag.search.penpc import step_one
-
-                pairs = step_one(measure)
-                found = Graph.from_arrays(measure.names, pairs, np.zeros(pairs.shape, np.int8))
+                found = undirected(measure.names, step_one(measure))
             elif kind == "pc" or kind == "epc":
                 rule: dict[str, Any] = {"c" if kind == "epc" else "alpha": threshold}
                 found = search(
@@ -92,11 +91,8 @@ def _searches(
                 found = search("order") if kind == "order" else search("penpc", threshold)
             yield kind, threshold, found
     if scenario.question and scenario.size <= MOST_FOR_COMPLETE:
-        yield (
-            COMPLETE,
-            0.0,
-            search(c=0.01, max_depth=0, colliders="single"),
-        )  # no test can show so small a margin
+        # No test can show so small a margin.
+        yield COMPLETE, 0.0, search(c=0.01, max_depth=0, colliders="single")
 
 
 def _effect_scorer(
