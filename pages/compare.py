@@ -19,7 +19,9 @@ from equidag.output.sweep_chart import common_axis_chart
 from equidag.output.tables import csv_bytes
 from equidag.study import Method
 from pages.common import graph_findings, jobs, method_controls, state, sweep_view
-from pages.common.charts import show_chart, show_clickable_rows, show_downloads
+from pages.common.charts import show_chart, show_downloads
+from pages.common.clickable_rows import show_clickable_rows
+from pages.common.evidence_view import show_selection
 from pages.common.text import md
 
 FIELDS: tuple[method_controls.Field, ...] = ("other", "main")
@@ -62,13 +64,7 @@ def show_differences(analysis: Analysis, methods: Sequence[Method]) -> None:
     titles = {"first": method_title(analysis, methods[0]), "second": method_title(analysis, methods[1])}
     if table["changes_set"].any():
         titles |= {"change": "Going from left to right", "shift_text": "Estimate shifts by"}
-
-    def pick() -> None:
-        for row, _ in st.session_state["differences"].selection.cells:
-            sweep_view.select(*table[["a", "b"]].iloc[row])
-
-    columns = {column: (title, 120 if column == "shift_text" else 190) for column, title in titles.items()}
-    show_clickable_rows(table[list(titles)], columns, "differences", pick)
+    show_clickable_rows(table, titles, "differences", lambda row: sweep_view.select(row["a"], row["b"]))
     show_downloads("differences", ["csv"], lambda _: csv_bytes(table))
 
 
@@ -93,8 +89,9 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     method_controls.choose_settings(analysis, FIELDS)
 methods = []
 for column, field, label in zip(st.columns(2), FIELDS, ("Left", "Right"), strict=True):
-    with column:
+    with column, st.container(horizontal=True, vertical_alignment="bottom", key=f"side-{field}"):
         methods.append(method_controls.choose_method(analysis, field, label, given=True))
+        st.caption(method_controls.explained(analysis, methods[-1]))
 if not (panes := sweep_view.panes_of(analysis, FIELDS)):
     st.stop()
 lead.markdown(md(difference_summary(analysis, methods)))
@@ -115,7 +112,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 sweep_view.finish_sweeps(analysis, panes)
 listed, side = st.columns([3, 2], gap="medium")
 with side, st.container(border=True, key="evidence"), state.refusals():
-    graph_findings.show_selection(analysis, methods)
+    show_selection(analysis, methods)
 with st.container(), state.refusals():
     show_effects(analysis, methods, lead)
 with listed, state.refusals():

@@ -8,8 +8,10 @@ import streamlit as st
 from equidag.output.canvas import FORMATS
 from equidag.output.figure import graph_bytes
 from equidag.output.graph_words import graph_summary
+from equidag.output.study_scene import study_graph_text
 from pages.common import graph_findings, jobs, method_controls, state, sweep_view
-from pages.common.charts import show_downloads
+from pages.common.charts import show_downloads, show_graph_downloads
+from pages.common.evidence_view import show_selection
 from pages.common.text import md
 from pages.explore_parts import tabs
 
@@ -34,13 +36,13 @@ graph, side = st.columns([2, 1], gap="medium")
 with graph:
     sweep_view.show_panes(analysis, panes, view, "explore-graph", linked="sweep")
     show_downloads("graph", FORMATS, partial(graph_bytes, analysis, [method], view=view))
-    graph_findings.show_text_downloads(analysis, method, "graph")
+    show_graph_downloads("graph", partial(study_graph_text, analysis, method))
 # A fixed height, so that the picture of the sweep stays under the pointer when the findings change.
 with side, st.container(height=780, border=False):
     sweep_view.finish_sweeps(analysis, panes)
     st.caption(method_controls.explained(analysis, method))
     with st.container(border=True, key="evidence"), state.refusals():
-        graph_findings.show_selection(analysis, [method])
+        show_selection(analysis, [method])
     graph_findings.show_accidents(analysis, [method])
     graph_findings.show_notes(analysis, [method])
 

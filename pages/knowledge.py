@@ -1,9 +1,7 @@
 """What do I know already?"""
 
 from contextlib import suppress
-from dataclasses import replace
 from itertools import combinations
-from typing import Any
 
 import streamlit as st
 
@@ -12,32 +10,15 @@ from equidag.errors import InputError, quoted
 from equidag.graph.graph import ARROW, TAIL, Graph
 from equidag.knowledge import Knowledge
 from pages.common import state
+from pages.common.charts import preload_charts
 from pages.common.graph_view import show_graph
+from pages.common.knowing import change_knowledge, try_change
 from pages.common.question_boxes import choose_question
-from pages.common.text import in_labels, md
+from pages.common.text import md
 from pages.common.tier_board import show_board
 
 MOST_DRAWN = 40  # variables in the picture
 MOST_WITH_EVERY_EDGE = 16
-
-
-def change(**changes: Any) -> None:
-    """Change the question or the knowledge, unless they would then contradict themselves."""
-    current = state.analysis()
-    study, labels = current.study, current.labels
-    question = {role: changes.pop(role, getattr(study, role)) for role in ("exposure", "outcome")}
-    try:
-        study = replace(study, knowledge=replace(study.knowledge, **changes), **question)
-        _ = current.with_study(study).knowledge
-    except InputError as refusal:
-        raise InputError(in_labels(str(refusal), labels)) from refusal
-    if study.outcome != current.study.outcome:  # the model and follow-up time belonged to the old outcome
-        study = replace(study, design=replace(study.design, model="auto", time=None))
-    if study.exposure != current.study.exposure:  # and these to the old exposure
-        study = replace(
-            study, design=replace(study.design, per=1.0, level=None, reference=None, mediator=None)
-        )
-    state.update(knowledge=study.knowledge, design=study.design, **question)
 
 
 def summary(analysis: Analysis) -> str:
@@ -61,10 +42,6 @@ def summary(analysis: Analysis) -> str:
     return text
 
 
-def choose(role: str, name: str | None) -> None:
-    change(**{role: name})
-
-
 def show_tiers(analysis: Analysis) -> None:
     study, labels = analysis.study, analysis.labels
     st.subheader("What came before what", anchor=False)
@@ -73,7 +50,7 @@ def show_tiers(analysis: Analysis) -> None:
         "earlier one. Drag a variable, or click several and then their place. By keyboard, ← and → move one, "
         "with Shift to a new tier, and Delete takes it out."
     )
-    show_board(analysis, change)
+    show_board(analysis, change_knowledge)
     question = (study.exposure, study.outcome)
     if set(question) <= labels.keys() and not study.knowledge.restricted_to(labels).tiers:
         others = [name for name in labels if name not in (*question, *study.knowledge.baseline)]
@@ -118,11 +95,6 @@ def show_arrows(analysis: Analysis) -> None:
                 )
 
 
-def try_change(**changes: Any) -> None:
-    with state.refusals_later():
-        change(**changes)
-
-
 def still_possible(names: list[str], known: Knowledge) -> list[tuple[str, str, str]]:
     marks = {(True, True): "---", (True, False): "-->", (False, True): "<--"}
     pairs = ((a, b, (known.allows(a, b), known.allows(b, a))) for a, b in combinations(names, 2))
@@ -145,6 +117,9 @@ def show_picture(analysis: Analysis) -> None:
         for a, mark, b in possible
         if every or {a, b} & focus or {(a, b), (b, a)} & {*known.required, *known.forbidden}
     ]
+    if not edges and not known.tiers:
+        st.caption("A picture appears here once you choose a question or place variables in tiers.")
+        return
     show_graph(
         Graph(list(labels), edges),
         key="knowledge-picture",
@@ -158,7 +133,7 @@ def show_picture(analysis: Analysis) -> None:
     )
     st.caption(
         f"Before any look at the data, {len(possible)} edges are possible, and your knowledge gives the "
-        f"direction of {directed}. The search will drop some and try to direct the rest."
+        f"direction of {directed or 'none'}. The search will drop some and try to direct the rest."
         + ("" if every else " Drawn here: those at the exposure, the outcome and your single arrows.")
     )
     if len(searched) <= MOST_WITH_EVERY_EDGE:
@@ -166,10 +141,15 @@ def show_picture(analysis: Analysis) -> None:
 
 
 st.title("Knowledge", anchor=False)
+preload_charts()
 analysis = state.need_data()
 with st.container(), state.refusals():
     st.markdown(summary(analysis))
-choose_question(analysis.labels, (analysis.study.exposure, analysis.study.outcome), choose)
+choose_question(
+    analysis.labels,
+    (analysis.study.exposure, analysis.study.outcome),
+    lambda role, name: change_knowledge(**{role: name}),
+)
 show_tiers(analysis)
 left, right = st.columns([5, 3], gap="large")
 with right:

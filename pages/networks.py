@@ -1,10 +1,13 @@
 """Which of my thousands of genes are connected?"""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from equidag.independence.rule import DEFAULT_C
 from equidag.networks.examples import GENE_EXAMPLES
 from pages.common import state
+from pages.common.charts import preload_charts
 from pages.common.text import md
 from pages.networks_parts import choices, compare, source, views
 
@@ -78,7 +81,8 @@ def headline(shown: views.Shown) -> str:
     return f"{found} Most neighbours: {named}." if named else found
 
 
-st.title("Networks")
+st.title("Networks", anchor=False)
+preload_charts()
 title = source.source_title()
 if title is None:
     st.markdown(
@@ -92,16 +96,17 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.subheader(md(title), width="content", anchor=False)
     with st.popover("Other data", key=f"network-other-{title}"), st.container(width=900):
         source.show_sources()
-if example := GENE_EXAMPLES.get(choices.settings().source):
-    st.caption(f"Data of {example.credit}")
-with st.container():
+lead = st.container()
+with st.container(gap="xsmall"):
+    if example := GENE_EXAMPLES.get(choices.settings().source):
+        st.caption(f"Data of {example.credit}")
     loaded = source.load_network()
 if loaded is None:
     st.stop()
 
 network, data_key = loaded
-settings = choices.settings()
-answer, threshold, method = st.columns([5, 4, 1.3], gap="large", vertical_alignment="center")
+settings = replace(choices.settings(), files=())  # `data_key` stands for those that the graph rests on
+answer, threshold, method = lead.columns([5, 4, 1.3], gap="large", vertical_alignment="center")
 with threshold:
     show_threshold()
 with method, st.popover("Method", width="stretch"):
@@ -113,7 +118,7 @@ if network.genes.shape[1] > QUICK and state.extras().get("network-started") != d
         on_click=state.extras().update,
         args=({"network-started": data_key},),
     )
-    answer.caption("Check the preparation first. Ten thousand genes take a few minutes.")
+    answer.caption("Check the preparation below first. Ten thousand genes take a few minutes.")
     st.stop()
 
 shown = choices.background(

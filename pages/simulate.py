@@ -61,7 +61,7 @@ def show_results(results: Results) -> None:
         n = scenario.ns[0]
         if len(scenario.ns) > 1:
             n = choose("Rows", "simulation-n", list(scenario.ns), scenario.own_n or 500, "{:,}".format)
-    answer.markdown(f"**{md(results.headline(n))}**")
+    answer.markdown(f"**{md(results.headline(n, view))}**")
     if scenario.fitted is not None:
         answer.caption(
             f"The truth is one DAG from your main method's graph, with {len(scenario.fitted.pairs)} edges "
@@ -85,7 +85,8 @@ def show_results(results: Results) -> None:
         st.caption(f"Note: {md(note)}")
 
 
-st.title("Simulate")
+st.title("Simulate", anchor=False)
+charts.preload_charts()
 st.markdown(
     "How far can a graph be trusted at your sample size? Try the methods on data whose true graph is known."
 )

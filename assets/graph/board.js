@@ -1,6 +1,8 @@
 // The component: one or two panes that share nodes, pan and zoom, and their legend.
 // The files of this folder are joined into one module by pages/common/graph_view.py.
 
+const LEGIBLE_SCALE = 0.75;
+
 class Board {
   constructor(parent) {
     Object.assign(this, { panes: [], selected: [], hovered: {} });
@@ -10,6 +12,15 @@ class Board {
     this.cursor = new SweepCursor(this);
     this.resizes = new ResizeObserver(() => this.width !== this.row.clientWidth && this.fit());
     this.resizes.observe(this.row);
+    this.element.onfullscreenchange = () => this.fit();
+  }
+
+  get fillsScreen() {
+    return this.element.matches(":fullscreen");
+  }
+
+  toggleScreen() {
+    return this.fillsScreen ? document.exitFullscreen() : this.element.requestFullscreen();
   }
 
   load(data, send) {
@@ -31,9 +42,9 @@ class Board {
       pane.load(data.panes[number]);
       pane.tidy.hidden = !data.moved || this.scene.matrix;
     });
+    this.drawLegend();
     if (recount || (reshaped && (!this.roamed || data.scene.shape !== this.shape))) this.fit();
     this.shape = data.scene.shape;
-    this.drawLegend();
     this.draw();
     this.cursor.attach(data.linked);
   }
@@ -41,7 +52,11 @@ class Board {
   fit() {
     if (!this.scene) return;
     Object.assign(this, { width: this.row.clientWidth, roamed: false });
-    const tallest = this.data.height ?? Math.max(500, innerHeight - 400);
+    const [, top, , bottom] = this.scene.bounds, [pane] = this.panes;
+    const screenful = innerHeight - (pane.element.offsetHeight - pane.surface.offsetHeight) - this.legend.offsetHeight - 24;
+    // A large graph may take more than its usual height, to keep its labels legible.
+    const usual = Math.max(this.data.height ?? Math.max(500, innerHeight - 400), Math.min(LEGIBLE_SCALE * (bottom - top), screenful));
+    const tallest = this.fillsScreen ? screenful : usual;
     for (const pane of this.panes) pane.fit(this.scene.bounds, tallest);
     this.draw();
   }
@@ -79,7 +94,7 @@ class Board {
   }
 
   pairText({ from, to }) {
-    return [from, to].map((id) => this.scene.nodes[id].box.lines.join(" ")).join(" – ");
+    return [from, to].map((id) => this.scene.nodes[id].text).join(" – ");
   }
 
   hover(found) {
@@ -87,7 +102,7 @@ class Board {
     this.hovered = found;
     for (const { surface } of this.panes) {
       surface.style.cursor = found.edge || found.node !== undefined ? "pointer" : "";
-      surface.title = found.edge ? this.pairText(found.edge) : "";
+      surface.title = found.edge ? this.pairText(found.edge) : (this.scene.nodes[found.node]?.text ?? "");
     }
     this.repaint();
   }

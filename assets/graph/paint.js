@@ -13,7 +13,7 @@ class Pen {
     const { slate, note } = this.sizes;
     for (const band of bands) {
       this.box(band, slate, this.theme.dark ? 0.12 : 0.07);
-      this.text(band.x, band.y - band.height / 2 + 14, band.lines[0], note, slate);
+      this.text(band.x, band.y - band.height / 2 + 14, band.lines[0], note, this.theme.lift(slate));
     }
     if (baseline) {
       this.box(baseline, slate, 0.07, slate);

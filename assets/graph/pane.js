@@ -16,9 +16,11 @@ class Pane {
     const tools = make("div", "tools", stage);
     const tool = (textContent, title, onclick) => make("button", "", tools, { textContent, title, onclick });
     this.tidy = tool("Reset nodes", "Put moved nodes back", () => board.send({ reset: true }));
-    tool("−", "Zoom out", () => this.zoom(1 / 1.3));
-    tool("+", "Zoom in (or Ctrl and the wheel)", () => this.zoom(1.3));
+    tool("−", "Zoom out", () => this.zoom(1 / 1.3)).ariaLabel = "Zoom out";
+    tool("+", "Zoom in (or Ctrl and the wheel)", () => this.zoom(1.3)).ariaLabel = "Zoom in";
     tool("Fit", "Show the whole graph", () => board.fit());
+    this.enlarge = tool("", "Use the whole screen, or leave it", () => board.toggleScreen());
+    this.enlarge.hidden = !document.fullscreenEnabled;
     // The wheel scrolls the page, unless Ctrl is held or the touchpad is pinched.
     stage.addEventListener("wheel", (event) => event.ctrlKey || event.metaKey || event.stopPropagation(), true);
     this.surface.onpointermove = (event) => event.buttons || board.hover(this.hit(event.offsetX, event.offsetY));
@@ -32,6 +34,7 @@ class Pane {
   connect(options) {
     const { board } = this;
     this.network = new vis.Network(this.surface, {}, options);
+    this.surface.firstChild.tabIndex = -1; // vis-network makes it a stop for Tab, where no key does anything
     this.network.on("afterDrawing", (context) => this.paint(context));
     this.network.on("click", ({ pointer }) => board.click(this.hit(pointer.DOM.x, pointer.DOM.y)));
     this.network.on("zoom", () => board.follow(this));
@@ -50,7 +53,7 @@ class Pane {
     this.network.setOptions({ interaction: { dragNodes: !matrix } });
     const handles = this.network.body.data.nodes;
     handles.remove(handles.getIds().filter((id) => id >= nodes.length));
-    handles.update(nodes.map(({ box, name, ...handle }) => handle));
+    handles.update(nodes.map(({ box, name, text, ...handle }) => handle));
   }
 
   load(pane) {
@@ -166,7 +169,8 @@ class Pane {
   fit([left, top, right, bottom], tallest) {
     const width = this.surface.clientWidth, spare = 22; // room for the buttons
     if (!width) return;
-    const scale = Math.min(LARGEST_SCALE, width / (right - left), (tallest - spare) / (bottom - top));
+    this.enlarge.textContent = this.board.fillsScreen ? "Leave full screen" : "Full screen";
+    const scale = Math.min(LARGEST_SCALE * (this.board.fillsScreen ? 1.5 : 1), width / (right - left), (tallest - spare) / (bottom - top));
     const height = Math.max(this.board.data.shortest, Math.ceil(scale * (bottom - top)) + spare);
     this.surface.style.height = `${height}px`;
     this.network.setSize("100%", "100%");

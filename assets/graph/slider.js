@@ -92,7 +92,9 @@ class Slider {
   /** The number of edges at each step, standing on the track. */
   drawProfile() {
     const context = this.profile.getContext("2d"), { width, height } = this.profile;
-    const most = Math.max(1, ...this.steps.map((step) => step.edges)), pitch = width / (this.steps.length - 1);
+    // The first steps can have nearly every pair, and would flatten the rest.
+    const most = Math.max(1, ...this.steps.slice(this.steps.length / 20).map((step) => step.edges));
+    const pitch = width / (this.steps.length - 1);
     context.clearRect(0, 0, width, height);
     if (this.steps.length < 2) return;
     context.beginPath();

@@ -20,15 +20,17 @@ from equidag.effects.adjustment import Criterion, in_order
 from equidag.effects.question import Question
 from equidag.errors import InputError
 from equidag.graph.graph import Edge, Graph, members
+from equidag.output.graph_words import edge_text
+from equidag.output.routes import Pair, pair_of
+from equidag.output.scene import lines_of
 from equidag.search.discovery import Discovery
 from equidag.search.order_evidence import unsettled_pairs
 from equidag.study import Method
 
-Pair = tuple[str, str]
 MOST_CANDIDATES = 5000  # for the drawing's minimal sets
 MOST_ALTERED = 300  # graphs, one for each edge
 
-_SYMBOLS = {"-->": "→", "---": "—", "<->": "↔", "o->": "o→", "o-o": "o—o", "--o": "—o"}
+_ORDERINGS = "an edge in only some orderings"
 _ADJUSTED = {(True, True): "always", (True, False): "sometimes", (False, False): "never"}
 _WORDS = {
     ("never", "always"): "adds {} to the adjustment set",
@@ -56,12 +58,11 @@ def disagreements(analysis: Analysis, first: Method, second: Method) -> pd.DataF
     edges = [_by_pair(each.graph, analysis.knowledge.baseline) for each in found]
     differing = {pair for pair, _ in edges[0].items() ^ edges[1].items()}
     # The order search draws no edge where only some orderings have one, yet its adjustment sets allow for it.
-    unsettled = [{(min(p), max(p)) for p in unsettled_pairs(each)} if each.dags else set() for each in found]
+    unsettled = [{pair_of(*p) for p in unsettled_pairs(each)} if each.dags else set() for each in found]
     pairs = sorted(differing.union(*unsettled))
     changes: dict[Pair, _Change] = {}
-    with suppress(
-        InputError
-    ):  # with no question, or none that both graphs can answer, the edges still differ
+    # With no question, or none that both graphs can answer, the edges still differ.
+    with suppress(InputError):
         changes = _in_fitted_sets(analysis, first, second, pairs)
         for side, each in enumerate(found):
             if each.search == "drawn":
@@ -69,12 +70,17 @@ def disagreements(analysis: Analysis, first: Method, second: Method) -> pd.DataF
                 changes |= _in_minimal_set(analysis, each, rest, backwards=side == 1)
                 break
     rows: list[tuple] = []
+    lines = [lines_of(each.graph) for each in found]
     for pair in sorted(differing | changes.keys()):
         words, shift = changes.get(pair, _Change())
         shift_text = "" if np.isnan(shift) else "+" * bool(shift > 0) + units_of(analysis).value(shift)
         texts = (
-            "an edge in only some orderings" if pair in open_ else _edge_text(drawn.get(pair), labels)
-            for drawn, open_ in zip(edges, unsettled, strict=True)
+            _ORDERINGS
+            if pair in open_
+            else edge_text(pair, drawn[pair], labels)
+            if pair in drawn
+            else "no edge"
+            for drawn, open_ in zip(lines, unsettled, strict=True)
         )
         rows.append((*pair, *texts, bool(words), words, shift, shift_text))
     rows.sort(key=lambda row: (not row[4], -np.nan_to_num(abs(row[6]), nan=np.inf)))
@@ -86,15 +92,9 @@ def _by_pair(graph: Graph, baseline: Collection[str]) -> dict[Pair, Edge]:
     edges = {}
     for a, symbol, b in graph.edges():
         if a not in baseline and b not in baseline:
-            pair = min(a, b), max(a, b)
+            pair = pair_of(a, b)
             edges[pair] = (pair[0], symbol, pair[1]) if symbol in ("---", "<->", "o-o") else (a, symbol, b)
     return edges
-
-
-def _edge_text(edge: Edge | None, labels: Mapping[str, str]) -> str:
-    if edge is None:
-        return "no edge"
-    return f"{labels.get(edge[0], edge[0])} {_SYMBOLS[edge[1]]} {labels.get(edge[2], edge[2])}"
 
 
 def _in_fitted_sets(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from equidag.output import layout, styles
+from equidag.output import boxes, styles
 from equidag.output.chart import SKY
 from equidag.output.scene import Frame, Line, Scene, legend_of
 
@@ -14,9 +14,9 @@ Data = dict[str, Any]
 
 _SHARED = {
     "sizes": {
-        "font": layout.FONT_SIZE,
-        "lineHeight": layout.LINE_HEIGHT,
-        "note": layout.NOTE_SIZE,
+        "font": boxes.FONT_SIZE,
+        "lineHeight": boxes.LINE_HEIGHT,
+        "note": boxes.NOTE_SIZE,
         "badge": styles.BADGE_SIZE,
         "corner": styles.CORNER,
         "headLength": styles.HEAD_LENGTH,
@@ -65,17 +65,16 @@ def board_data(scene: Scene, sweeps: Sequence[Sequence[Frame]], emphases: Iterab
 def _network(scene: Scene) -> Data:
     from pyvis.network import Network
 
-    network, boxes, cells = Network(directed=True), scene.layout.nodes, scene.cells
-    number = {name: i for i, name in enumerate(boxes)}
-    for name, box in boxes.items():
-        size = {"widthConstraint": box.width, "heightConstraint": box.height}
-        network.add_node(
-            number[name], " ", "box", "rgba(0,0,0,0)", x=box.x, y=box.y, name=name, box=asdict(box), **size
-        )
+    network, nodes, cells = Network(directed=True), scene.layout.nodes, scene.cells
+    number = {name: i for i, name in enumerate(nodes)}
+    for name, box in nodes.items():
+        handle = {"x": box.x, "y": box.y, "widthConstraint": box.width, "heightConstraint": box.height}
+        drawn = {"name": name, "text": scene.layout.labels[name], "box": asdict(box)}
+        network.add_node(number[name], " ", "box", "rgba(0,0,0,0)", **handle, **drawn)
     for (a, b), curve in scene.curves.items():
         points = np.column_stack([curve.real, curve.imag]).round(1).tolist()
         network.add_edge(number[a], number[b], curve=points, cell=vars(cells[a, b]) if cells else None)
-    shape = tuple(boxes), scene.layout.is_matrix
+    shape = tuple(nodes), scene.layout.is_matrix
     return {
         "nodes": network.nodes,
         "edges": network.edges,
@@ -85,5 +84,5 @@ def _network(scene: Scene) -> Data:
         "bounds": scene.bounds,
         "matrix": scene.layout.is_matrix,
         "shape": str(hash(shape)),  # while this stays, so do the user's pan and zoom
-        "version": str(hash((shape, *boxes.values(), *scene.layout.bands, scene.baseline, *scene.curves))),
+        "version": str(hash((shape, *nodes.values(), *scene.layout.bands, scene.baseline, *scene.curves))),
     }

@@ -13,9 +13,10 @@ import streamlit as st
 from equidag.graph.graph import Graph
 from equidag.output.canvas import FORMATS
 from equidag.output.figure import single_graph_bytes
+from equidag.output.graph_words import counted
 from equidag.output.scene import single_graph
 from equidag.paths import ASSETS
-from equidag.search.discovery import Discovery
+from equidag.search.discovery import Discovery, graph_of
 from equidag.study import Position
 from pages.common import state
 from pages.common.charts import show_downloads
@@ -49,28 +50,27 @@ def show_graph(
 ) -> Clicks:
     """One graph with its legend. `options` are those of `single_graph`.
 
-    Without `positions`, moved nodes are remembered here. `height` is the most that the graph may take.
+    Without `positions`, moves are remembered here while the nodes stay the same. `height` is the usual limit.
     With `pairs`, two nodes clicked in turn make a pair. `selected` rings up to two nodes. `on_event` runs
     before the page, so what it changes is drawn at once. `download` names the files of a row of buttons.
     """
     remembered = positions is None
-    given = tuple(state.extras().get(f"moved-{key}", ()) if positions is None else positions)
+    memory, names = state.extras().setdefault("moved-nodes", {}), graph_of(graph).names
+    moved_among, moves = memory.get(key, (names, ()))
+    given = tuple(moves * (moved_among == names) if positions is None else positions)
     clicks = st.session_state.pop(f"clicks-{key}", Clicks())
     given = given if clicks.moved is None else clicks.moved
     scene, frame = single_graph(graph, positions=given, **options)
 
     def happened(event: Clicks) -> None:
         if remembered and event.moved is not None:
-            state.extras()[f"moved-{key}"] = event.moved
+            memory[key] = names, event.moved
         if on_event:
             on_event(replace(event, positions=merged(scene.layout.positions, event.moved or ())))
         st.session_state[f"clicks-{key}"] = event
 
     data = board_data(scene, [[frame]])
-    data["panes"][0]["steps"][0] |= {
-        "count": f"{frame.edges} edge" + "s" * (frame.edges != 1),
-        "edges": frame.edges,
-    }
+    data["panes"][0]["steps"][0] |= {"count": counted(frame.edges, "edge"), "edges": frame.edges}
     data |= {"height": height, "pairs": pairs, "shortest": min(height or 0, 320) if pairs else 140}
     mount(data, key, given, selected, happened)
     if download:

@@ -167,9 +167,8 @@ def _type_threshold(analysis: Analysis, field: Field) -> None:
 
     def typed(value: float | None) -> None:
         if name == "delta" and value is not None:
-            analysis.measure.margin(
-                analysis.rule(replace(method, delta=value)), 0, 1
-            )  # refuses too large a δ
+            rule = analysis.rule(replace(method, delta=value))
+            analysis.measure.margin(rule, 0, 1)  # refuses too large a δ
         set_method(field, **{name: method.alpha if name == "alpha" and value is None else value})
 
     st.number_input(

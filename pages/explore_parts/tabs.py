@@ -1,6 +1,5 @@
 """The whole sweep, its changes, the choice of δ, and stability."""
 
-import textwrap
 from collections.abc import Hashable
 from functools import partial
 
@@ -14,7 +13,8 @@ from equidag.output.sweep_chart import change_points, sweep_chart
 from equidag.output.tables import csv_bytes
 from equidag.study import Method
 from pages.common import jobs, state
-from pages.common.charts import show_chart, show_clickable_rows, show_downloads
+from pages.common.charts import show_chart, show_downloads
+from pages.common.clickable_rows import show_clickable_rows
 from pages.common.method_controls import set_method, set_setting
 from pages.common.sweep_view import Pane, question_key
 from pages.common.text import md
@@ -45,11 +45,6 @@ def show_changes(analysis: Analysis, pane: Pane) -> None:
         f"The graph changes at {len(table)} of the slider's {len(pane.steps)} steps. "
         "Click a row to go there. The CSV file has long lists in full."
     )
-
-    def go() -> None:
-        for row, _ in st.session_state["change-points"].selection.cells:
-            state.update(main=pane.steps[table["step"].iloc[row]])
-
     titles = {
         "threshold": "At",
         "edges": "Edges",
@@ -58,21 +53,20 @@ def show_changes(analysis: Analysis, pane: Pane) -> None:
         "roles": "Roles that change",
         "turned": "Now marked",
     }
-    shown = table[[column for column in titles if table[column].astype(bool).any()]]
-    shown = shown.map(
-        lambda cell: textwrap.shorten(cell, 95, placeholder=" …") if isinstance(cell, str) else cell
+    titles = {column: title for column, title in titles.items() if table[column].astype(bool).any()}
+    shown = table.assign(
+        **{column: table[column].map(_first_few) for column in ("went", "came", "roles", "turned")}
     )
-    columns = {
-        column: (title, None if column in ("threshold", "edges") else 250) for column, title in titles.items()
-    }
-    show_clickable_rows(shown, columns, "change-points", go)
+    show_clickable_rows(
+        shown, titles, "change-points", lambda row: state.update(main=pane.steps[row["step"]])
+    )
     show_downloads("changes", ["csv"], lambda _: csv_bytes(table.drop(columns="step")))
 
 
-def _wanted(analysis: Analysis, kind: str, key: Hashable, label: str, at_once: bool) -> bool:
-    if at_once or jobs.started(kind, key):
-        return True
-    return st.button(label, type="primary", key=f"start-{kind}")
+def _first_few(listing: str) -> str:
+    items = listing.split("; ")
+    shown = items if len(items) <= 3 else [*items[:2], f"and {len(items) - 2} more"]
+    return "\n".join(f"• {item}" for item in shown) if len(shown) > 1 else listing
 
 
 def show_delta(analysis: Analysis, method: Method) -> None:
@@ -86,7 +80,8 @@ def show_delta(analysis: Analysis, method: Method) -> None:
         and cells <= QUICK_CELLS
         and len(analysis.labels) <= 15
     )
-    if not _wanted(analysis, "delta", analysis.search_key, "Choose δ from subsamples", quick):
+    asked = quick or jobs.started("delta", analysis.search_key)
+    if not (asked or st.button("Choose δ from subsamples", type="primary", key="start-delta")):
         return
     if choice := jobs.background("delta", analysis.search_key, analysis.delta_choice, "Choosing δ"):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -115,18 +110,17 @@ def show_stability(analysis: Analysis, method: Method) -> None:
         "and repeats the whole analysis on each resample."
     )
     key, runs = stability_key(analysis, method), analysis.study.settings.bootstrap_runs
-    if not jobs.started("stability", key):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            st.number_input(
-                "Resamples",
-                20,
-                20_000,
-                step=100,
-                width=170,
-                **state.bind("bootstrap-runs", runs, partial(set_setting, "bootstrap_runs")),
-            )
-            if not st.button("Run the bootstrap", type="primary"):
-                return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.number_input(
+            "Resamples",
+            min(20, runs),
+            max(20_000, runs),
+            step=100,
+            width=170,
+            **state.bind("bootstrap-runs", runs, partial(set_setting, "bootstrap_runs")),
+        )
+        if not (jobs.started("stability", key) or st.button("Run the bootstrap", type="primary")):
+            return
     known = jobs.finished("stability", key)
     if not (
         result := jobs.background("stability", key, partial(analysis.stability, method), "Resampling", keep=8)
@@ -143,5 +137,5 @@ def show_stability(analysis: Analysis, method: Method) -> None:
     with rest:
         if np.isfinite(result.low):
             show_chart(tuning_charts.effect_stability_chart(analysis, method), "effect-stability")
-        if len(result.roles):
+        if not result.roles["variable"].isin(analysis.knowledge.baseline).all():
             show_chart(tuning_charts.role_stability_chart(analysis, method), "role-stability")

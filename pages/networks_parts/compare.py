@@ -9,12 +9,11 @@ from equidag.networks.hubs import comparison, shared_edges, surroundings, undire
 from equidag.networks.network import METHOD_NAMES, NetworkMethod
 from equidag.networks.overlap import ALPHAS, overlap, reference_of
 from equidag.output.network_charts import degree_chart, overlap_chart
-from equidag.output.scene import single_graph
 from pages.common import state
 from pages.common.charts import show_chart
 from pages.common.graph_view import show_graph
 from pages.common.text import md
-from pages.networks_parts import choices
+from pages.networks_parts import choices, files
 from pages.networks_parts.views import Shown, choose_gene
 
 QUICK_PC = 1000  # genes up to which PC-stable runs unasked
@@ -51,7 +50,8 @@ def show_methods(shown: Shown) -> None:
         pc := choices.background("pc", shown.key, lambda: network.graph(settings, "pc"), "PC-stable")
     ):
         graphs[METHOD_NAMES["pc"]] = pc
-    st.dataframe(comparison(graphs, METHOD_NAMES["penpc"]), hide_index=True)
+    table = comparison(graphs, METHOD_NAMES["penpc"])
+    st.dataframe(table.style.format(thousands=","), hide_index=True)
 
     gene, near, hidden = "", list(shown.graph.names), 0
     if len(near) > MOST_DRAWN:
@@ -60,21 +60,18 @@ def show_methods(shown: Shown) -> None:
     parts = {name: undirected(graph.names, graph.pairs).subgraph(near) for name, graph in graphs.items()}
     pairs = np.unique(np.concatenate([part.pairs for part in parts.values()]), axis=0)
     union = undirected(parts["PenPC"].names, pairs)
-    positions = single_graph(union)[0].layout.positions
     for number, (column, (name, part)) in enumerate(zip(st.columns(len(parts)), parts.items(), strict=True)):
         with column:
             st.markdown(f"**{name}**")
             key = f"method-{number + 1}"
-            show_graph(
-                part, key=key, positions=positions, marked=[gene], suggested=True, height=420, download=key
-            )
+            show_graph(part, key=key, guide=union, marked=[gene], suggested=True, height=420, download=key)
     if hidden:
         st.caption(f"The pictures leave out the {hidden:,} neighbours least correlated with {md(gene)}.")
     show_chart(degree_chart(graphs), "degrees-by-method")
 
 
 def _known_edges(source: str) -> pd.DataFrame | None:
-    if upload := choices.uploads().get("reference"):
+    if upload := files.at_hand("reference"):
         return upload.table
     if source in GENE_EXAMPLES:
         return GENE_EXAMPLES[source].reference()
@@ -83,18 +80,20 @@ def _known_edges(source: str) -> pd.DataFrame | None:
 
 
 def show_reference(shown: Shown) -> None:
-    network, settings, upload = shown.network, shown.settings, choices.uploads().get("reference")
+    network, settings, upload = shown.network, shown.settings, files.at_hand("reference")
     result = st.container()
     with st.container(width=640):
-        choices.show_uploader(
+        files.show_uploader(
             "reference", "Your list of known edges, such as protein interactions: two columns of gene names"
         )
+    if files.awaited("reference"):
+        return
     with result:
         edges = _known_edges(settings.source)
         if edges is None:
             st.markdown("Open a list of known edges, to see how many of the network's edges are among them.")
             return
-        key = shown.data_key, upload and upload.sha256
+        key = shown.data_key, upload and upload.file.sha256
         reference = choices.background(
             "reference", key, lambda: reference_of(edges, shown.graph.names), "Matching the reference"
         )

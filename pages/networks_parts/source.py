@@ -7,13 +7,16 @@ import streamlit as st
 
 from equidag.analysis import Analysis
 from equidag.data.covariance import Covariance
+from equidag.errors import quoted
 from equidag.networks.examples import GENE_EXAMPLES
 from equidag.networks.genes import Expression, Genes, prepare_genes, read_expression
 from equidag.networks.network import Network
-from equidag.networks.settings import NetworkSettings
+from equidag.networks.settings import NetworkFile, NetworkSettings
 from pages.common import state
 from pages.common.text import md
-from pages.networks_parts import choices
+from pages.networks_parts import choices, files
+
+_COVARIATES = "Sample covariates, such as batch and age: a row for each sample"
 
 
 def source_title() -> str | None:
@@ -21,8 +24,8 @@ def source_title() -> str | None:
     source, analysis = choices.settings().source, state.analysis()
     if source in GENE_EXAMPLES:
         return GENE_EXAMPLES[source].title
-    if source == "file" and "genes" in choices.uploads():
-        return choices.uploads()["genes"].name
+    if source == "file" and (upload := files.at_hand("genes")):
+        return upload.file.name
     if source == "study" and analysis.data is not None:
         return analysis.study.title or "The study's table"
     return None
@@ -31,19 +34,16 @@ def source_title() -> str | None:
 def show_sources() -> None:
     own, examples = st.columns(2, gap="large")
     with own:
-        awaited = choices.settings().source == "file" and "genes" not in choices.uploads()
-        if awaited:
+        if files.awaited("genes"):
+            names = quoted(file.name for file in choices.settings().files if files.awaited(file.role))
             st.info(
-                "The study has settings for a gene network, but never holds the data. Open the file again."
+                md(f"Your study keeps the settings of a gene network, but never its data. It needs {names}.")
             )
-        choices.show_uploader(
-            "genes",
-            "Your expression table, with genes in rows or in columns (CSV, TSV, Excel and more)",
-            (lambda: None) if awaited else (lambda: _start(NetworkSettings("file"))),
-        )
-        if "genes" in choices.uploads() and choices.settings().source != "file":
-            label = f"Go back to {md(choices.uploads()['genes'].name)}"
-            st.button(label, key="network-file", on_click=_start, args=(NetworkSettings("file"),))
+        label = "Your expression table, with genes in rows or in columns (CSV, TSV, Excel and more)"
+        files.show_uploader("genes", label, _start_with)
+        if (earlier := files.latest().get("genes")) and choices.settings().source != "file":
+            label = f"Go back to {md(earlier.file.name)}"
+            st.button(label, key="network-file", on_click=_start_with, args=(earlier.file,))
         if state.analysis().data is not None:
             st.button(
                 "Use the study's table",
@@ -61,8 +61,13 @@ def show_sources() -> None:
                 st.caption(example.description, width="stretch")
 
 
+def _start_with(file: NetworkFile) -> None:
+    _start(NetworkSettings("file", files=(file,)))
+
+
 def _start(settings: NetworkSettings) -> None:
-    choices.forget("covariates", "reference")  # they belong to the data that are being left
+    for role in files.latest().keys() - {"genes"}:  # they belong to the data that are being left
+        del files.latest()[role]
     for key in ("network-gene", "network-view"):
         state.extras().pop(key, None)
     state.update(network=settings)
@@ -79,9 +84,12 @@ def load_network() -> tuple[Network, Hashable] | None:
         st.caption("The variables, transforms and knowledge are those of the Data and Knowledge pages.")
         return (network, key) if network else None
 
+    if files.awaited("covariates"):
+        files.show_uploader("covariates", _COVARIATES)
+        return None
     identity, table = _table_of(settings.source, analysis)
-    covariates = choices.uploads().get("covariates")
-    key = identity, covariates and covariates.sha256, settings
+    covariates = files.at_hand("covariates")
+    key = identity, covariates and covariates.file.sha256, settings
     summary, controls = (
         st.container(),
         st.expander("Preparation: layout, log transform, filter and covariates"),
@@ -120,8 +128,8 @@ def _table_of(source: str, analysis: Analysis) -> tuple[Hashable, Callable[[], p
         return source, GENE_EXAMPLES[source].table
     if source == "study":
         return analysis.study.source, lambda: analysis.data
-    upload = choices.uploads()["genes"]
-    return upload.sha256, lambda: upload.table
+    upload = files.latest()["genes"]
+    return upload.file.sha256, lambda: upload.table
 
 
 def _show_controls(expression: Expression | None) -> None:
@@ -153,7 +161,7 @@ def _show_controls(expression: Expression | None) -> None:
             **choices.bind("depth", bool(settled.depth)),
         )
     with covariates:
-        choices.show_uploader("covariates", "Sample covariates, such as batch and age: a row for each sample")
+        files.show_uploader("covariates", _COVARIATES)
         if expression is not None:
             st.multiselect(
                 "Adjust every gene for",

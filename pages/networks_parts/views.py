@@ -13,13 +13,13 @@ from equidag.networks.hubs import hubs, neighbours, surroundings, undirected
 from equidag.networks.ida import effects_from, effects_on
 from equidag.networks.network import Network, methods_text
 from equidag.networks.settings import NetworkSettings
-from equidag.output.graph_formats import FORMATS, graph_text
+from equidag.output.graph_formats import graph_text
 from equidag.output.network_charts import bic_chart, degree_chart, path_chart
 from equidag.output.tables import csv_bytes
 from equidag.search.neighbourhoods import solution_paths
 from equidag.search.penpc import regression_moments
 from pages.common import state
-from pages.common.charts import show_chart, show_downloads
+from pages.common.charts import show_chart, show_downloads, show_graph_downloads
 from pages.common.graph_view import Clicks, show_graph
 from pages.common.text import md
 from pages.networks_parts import choices
@@ -128,12 +128,12 @@ def show_gene(shown: Shown) -> None:
     else:
         picture, table = st.columns([3, 2], gap="large")
         with picture:
-            if state.extras().get("network-drawn") != near:  # moves belong to one picture
-                state.extras().update({"network-drawn": near, "moved-neighbourhood": ()})
             part = shown.graph.subgraph(near)
+            plain = undirected(part.names, part.pairs)
             show_graph(
-                part if directed else undirected(part.names, part.pairs),
+                part if directed else plain,
                 key="neighbourhood",
+                guide=plain,
                 marked=[gene],
                 selected=[],
                 suggested=True,
@@ -152,7 +152,7 @@ def show_gene(shown: Shown) -> None:
                 column_config={"correlation": st.column_config.NumberColumn(format="%.2f")},
             )
 
-    st.subheader("How step 1 chose its neighbours")
+    st.subheader("How step 1 chose its neighbours", anchor=False)
     start = measure.moments.start
     column = int(start[shown.graph.node(gene)])
     paths = solution_paths(*regression_moments(measure), column, shown.settings.penalty)
@@ -213,13 +213,7 @@ def show_effects(shown: Shown) -> None:
 
 def show_export(shown: Shown) -> None:
     st.markdown("**The whole network**")
-    with st.container(horizontal=True):
-        for key in ("edges", "graphml", "dot"):
-            form = FORMATS[key]
-            make = partial(graph_text, shown.graph, key)
-            st.download_button(
-                form.label, make, f"network{form.suffix}", form.mime, f"network-{key}", on_click="ignore"
-            )
+    show_graph_downloads("network", partial(graph_text, shown.graph), ("edges", "graphml", "dot"))
     st.caption("Pictures and tables have their own download buttons, under each of them.")
     st.markdown("**For your methods section**")
     st.code(methods_text(shown.network.genes, shown.settings, shown.graph), language=None, wrap_lines=True)

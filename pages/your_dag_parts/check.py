@@ -127,20 +127,23 @@ def _show_repairs(analysis: Analysis, drawing: Drawing, check: DagCheck) -> None
 
 
 def _show_choices(analysis: Analysis, drawing: Drawing, pairs: list[tuple[str, str]], key: str) -> None:
-    """For each pair, the arrows that the knowledge allows, and a common cause where there is no edge."""
+    """For each pair, an arrow either way, and a common cause where there is no edge."""
     labels, known = labels_of(analysis, drawing), analysis.study.knowledge
     with st.container(gap="xsmall"):
         for number, (a, b) in enumerate(pairs[:MOST_LISTED]):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(md(f"{labels[a]} – {labels[b]}"), width=340)
+                st.markdown(f"**{md(labels[a])}** and **{md(labels[b])}**", width=560)
                 for way, (cause, effect) in enumerate(((a, b), (b, a))):
-                    if known.allows(cause, effect):
-                        st.button(
-                            md(f"Draw {labels[cause]} → {labels[effect]}"),
-                            key=f"dag-{key}-{number}-{way}",
-                            on_click=change,
-                            args=(edit.with_arrow, cause, effect, labels),
-                        )
+                    allowed = known.allows(cause, effect)
+                    arrow = md(f"{labels[cause]} → {labels[effect]}")
+                    st.button(
+                        ("Draw first → second", "Draw first ← second")[way],
+                        key=f"dag-{key}-{number}-{way}",
+                        help=arrow if allowed else f"The Knowledge page rules out {arrow}.",
+                        disabled=not allowed,
+                        on_click=change,
+                        args=(edit.with_arrow, cause, effect, labels),
+                    )
                 if not edit.edge_between(drawing, a, b):
                     st.button(
                         "Add a common cause",

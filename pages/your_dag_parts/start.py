@@ -11,11 +11,11 @@ from equidag.carry_over import without_graph
 from equidag.drawn.edit import with_places
 from equidag.drawn.sources import from_graph, from_knowledge, matched, read_dagitty
 from equidag.graph.graph import Graph
-from equidag.output.graph_formats import FORMATS, graph_text
+from equidag.output.graph_formats import graph_text
 from equidag.output.layout import in_pixels
 from equidag.study import Drawing, Method
 from pages.common import jobs, state
-from pages.common.text import md
+from pages.common.charts import show_graph_downloads
 from pages.your_dag_parts.editor import select, show_adder
 
 EXAMPLE = """dag {
@@ -144,15 +144,6 @@ def show_exports(analysis: Analysis, drawing: Drawing, exposure: str | None, out
         positions=st.session_state.get("dag-drawn-at", drawing.positions),
         labels=analysis.labels,
     )
-    with st.container(horizontal=True):
-        for key, format in FORMATS.items():
-            st.download_button(
-                md(format.label),
-                partial(write, key),
-                f"your-dag{format.suffix}",
-                format.mime,
-                key=f"download-your-dag-{key}",
-                on_click="ignore",
-            )
+    show_graph_downloads("your-dag", write)
     st.caption("To go on in DAGitty, copy this into “Model code” on dagitty.net, or into dagitty() in R.")
     st.code(write("dagitty"), language=None, height=220)

@@ -57,7 +57,7 @@ def test_moves_pan_and_zoom_are_shared_and_the_export_has_the_move(app):
     heights = {name: [float(e.get("y")) for e in svg.iter() if e.text == name] for name in ("Sex", "Age")}
     assert len(heights["Sex"]) == 2 and min(heights["Sex"]) > max(heights["Age"])
 
-    board.pane(1).get_by_role("button", name="+").click()
+    board.pane(1).get_by_role("button", name="Zoom in").click()
     x, y = board.point("wt82_71", pane=0)
     board.mouse.move(x - 60, y - 90)
     board.mouse.down()
@@ -71,3 +71,20 @@ def test_moves_pan_and_zoom_are_shared_and_the_export_has_the_move(app):
     app.idle()
     board.pane(0).get_by_role("button", name="Fit").click()
     assert offsets(1) == pytest.approx(before, abs=1)
+
+
+def test_a_difference_is_chosen_by_keyboard_and_the_graphs_can_fill_the_screen(app):
+    board = compare(app)
+    listed = pd.read_csv(io.BytesIO(app.download("download-differences-csv")))
+    app.widget("differences").locator("tbody tr").first.press("ArrowDown")
+    app.page.keyboard.press("Enter")
+    expect(app.widget("evidence")).to_contain_text(listed["second"][1])
+
+    app.idle()
+    width = board.pane().bounding_box()["width"]
+    board.pane().get_by_role("button", name="Full screen").click()
+    leave = board.pane().get_by_role("button", name="Leave full screen")
+    expect(leave).to_be_in_viewport()
+    assert board.pane().bounding_box()["width"] > width
+    leave.click()
+    expect(leave).to_have_count(0)

@@ -77,8 +77,7 @@ def test_keyboard_play_button_picture_and_list_all_move_the_slider(app, nhefs):
     assert list(numbers["edges"]) == [len(nhefs.found(step).graph.pairs) for step in steps]
 
     changes = pd.read_csv(io.BytesIO(open_tab(app, "Change points").download("download-changes-csv")))
-    app.widget("change-points").hover(position={"x": 40, "y": 50})
-    app.widget("change-points").click(position={"x": 42, "y": 52}, delay=100)
+    app.widget("change-points").locator("tbody tr").first.click()
     expect(board.pane()).to_have_attribute("data-lines", str(changes["edges"][0]))
 
 

@@ -55,3 +55,9 @@ def test_contradictions_are_named_and_change_nothing(app):
     assert saved(app)["knowledge"]["required"] == [["education", "wt71"]]
     app.widget("remove-required-0").get_by_role("button").first.click()
     assert saved(app.idle()) == before
+
+
+def test_the_charts_library_is_fetched_before_any_chart_needs_it(app):
+    with app.page.expect_response(lambda response: "PlotlyChart" in response.url) as fetched:
+        app.go("Knowledge")
+    assert fetched.value.ok

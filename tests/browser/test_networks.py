@@ -59,9 +59,30 @@ def test_from_a_file_with_batches_to_hubs_effects_and_exports(new_app, tmp_path)
     overlap = table_of(app, "overlap")
     assert set(overlap.method) == {"PenPC", "PC-stable"} and overlap["in the reference"].max() > 54
 
-    exported = nx.read_graphml(io.BytesIO(view(app, "Export").download("network-graphml")))
+    exported = nx.read_graphml(io.BytesIO(view(app, "Export").download("download-network-graphml")))
     assert len(exported) == 60 and HUB in exported
-    assert len(pd.read_csv(io.BytesIO(app.download("network-edges")))) == hubs.neighbours.sum() / 2
+    assert len(pd.read_csv(io.BytesIO(app.download("download-network-edges")))) == hubs.neighbours.sum() / 2
+
+
+def test_a_saved_network_names_its_files_and_knows_them_under_any_name(new_app, tmp_path):
+    values = barabasi_albert(12, 1, "parents", 0).sample(80, 0)
+    for name, table in {"genes": values, "renamed": values, "other": values[1:]}.items():
+        table.to_csv(tmp_path / f"{name}.csv", index=False)
+    pd.DataFrame({"batch": [1, 2] * 40}).to_csv(tmp_path / "samples.csv", index=False)
+    app = new_app("networks").upload(tmp_path / "genes.csv", key="upload-genes")
+    app.page.get_by_text("Preparation:").click()
+    app.upload(tmp_path / "samples.csv", key="upload-covariates").choose("Adjust every gene for", "batch")
+    hubs = table_of(app.refresh(), "hubs")
+    (tmp_path / "study.toml").write_bytes(app.download("save-study"))
+
+    app = new_app("")
+    app.page.get_by_text("Open a saved study").click()
+    app.upload(tmp_path / "study.toml", key="saved-study").go("Networks")
+    assert "It needs “genes.csv” and “samples.csv”" in app.text
+    assert "“other.csv” is a different file" in app.upload(tmp_path / "other.csv", key="upload-genes").text
+    assert "PenPC suggests" not in app.text
+    assert "Open “samples.csv”" in app.upload(tmp_path / "renamed.csv", key="upload-genes").text
+    assert table_of(app.upload(tmp_path / "samples.csv", key="upload-covariates"), "hubs").equals(hubs)
 
 
 def test_the_signalling_example_has_its_reference(new_app):

@@ -79,7 +79,7 @@ def test_pasted_text_is_checked_against_data_and_faults_lose_nothing(app, tmp_pa
         expect(app.page.get_by_role("textbox", name="Paste DAGitty text")).to_have_value(text)
         assert Board(app, "your-dag").lines() == 2
 
-    app.click("Draw age → sbp")
+    app.click("Draw first → second")
     expect(app.widget("dag-lead")).to_contain_text("contradict none of the 3")
 
 

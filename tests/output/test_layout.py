@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 import equidag as ed
-from equidag.output.layout import in_pixels, lay_out, matrix_layout, text_width
+from equidag.output.boxes import Box, extent, node_box, text_width
+from equidag.output.layout import Layout, in_pixels, lay_out, matrix_layout
 from equidag.output.routes import along, cell_of, route
 
 
@@ -64,6 +65,12 @@ def test_curves_end_on_the_borders_of_their_nodes(spread):
             assert 0 < max(abs(tip.real - box.x) - box.width / 2, abs(tip.imag - box.y) - box.height / 2) < 4
 
 
+def test_a_short_edge_between_wide_nodes_keeps_its_arrowhead_in_the_open():
+    layout = Layout({"a": Box(0, 0, 160, 60), "b": Box(186, 0, 160, 60)})
+    (curve,) = route(layout, [("a", "b")], spread=False)
+    assert 80 < curve[0].real < curve[3].real < 106
+
+
 def test_without_spreading_a_curve_does_not_depend_on_the_other_pairs():
     labels, knowledge = tiered((10, 10, 10))
     layout, pairs = lay_out(labels, knowledge), list(combinations(sorted(labels), 2))
@@ -115,3 +122,40 @@ def test_a_label_fits_its_box_even_in_the_widest_fallback_font(label):
     from matplotlib.textpath import TextPath
 
     assert TextPath((0, 0), label, 15, prop="DejaVu Sans").get_extents().width < text_width(label) + 18
+
+
+@pytest.mark.parametrize("sizes", [(6, 12, 5, 1, 1), (10, 10, 10)])
+def test_edges_find_their_way_round_the_nodes_of_crowded_tiers(sizes):
+    layout = lay_out(*tiered(sizes, seed=1))
+    pairs = list(combinations(sorted(layout.nodes), 2))
+    assert not through_nodes(layout, pairs, route(layout, pairs, spread=False))
+
+
+def test_a_large_ring_is_tight_and_puts_joined_nodes_close():
+    labels, _ = tiered([24])
+    names = list(labels)
+    network = nx.relabel_nodes(nx.circulant_graph(24, [1, 2]), lambda node: names[node * 7 % 24])
+    guide = ed.Graph(names, [(a, "---", b) for a, b in network.edges])
+    plain, guided = (lay_out(labels, ed.Knowledge(), names[0], names[1], graph) for graph in (None, guide))
+
+    def length(layout):
+        at = {name: complex(box.x, box.y) for name, box in layout.nodes.items()}
+        return sum(abs(at[a] - at[b]) for a, b in network.edges)
+
+    left, _, right, _ = extent(guided.nodes.values())
+    assert apart(guided) and right - left < 1250 and length(guided) < 0.7 * length(plain)
+    assert guided.nodes[names[0]].x < left + 150 and guided.nodes[names[1]].x > right - 200
+
+
+@pytest.mark.parametrize(
+    ("label", "lines"),
+    [
+        ("Alanine aminotransferase", ("Alanine", "aminotransferase")),
+        ("alcohol_units_per_week_wave1", ("alcohol_", "units_per_", "week_wave1")),
+        ("Income-to-poverty ratio", ("Income-to-", "poverty", "ratio")),
+        ("x" * 30, ("x" * 22, "x" * 8)),
+        (" ", ()),
+    ],
+)
+def test_labels_break_between_words(label, lines):
+    assert node_box(label, roomy=False).lines == lines

@@ -194,6 +194,5 @@ def _numbers(table: pd.DataFrame, genes_in_rows: bool) -> tuple[pd.DataFrame, pd
             as_numbers(table[name])  # refuses, and names the text
     measured &= ~described
     values = table.loc[:, measured]
-    return pd.DataFrame(values.to_numpy(float, na_value=np.nan), columns=values.columns), table.loc[
-        :, ~measured
-    ]
+    numbers = pd.DataFrame(values.to_numpy(float, na_value=np.nan), columns=values.columns)
+    return numbers, table.loc[:, ~measured]

@@ -1,10 +1,19 @@
 """The choices behind a gene network, and when to suggest one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 FEW_ROWS_PER_VARIABLE = 10
 MANY_VARIABLES = 20
+
+FileRole = Literal["genes", "covariates", "reference"]
+
+
+@dataclass(frozen=True)
+class NetworkFile:
+    role: FileRole
+    name: str
+    sha256: str
 
 
 @dataclass(frozen=True)
@@ -24,10 +33,18 @@ class NetworkSettings:
     alpha: float = 0.01
     c: float | None = None  # if set, the equivalence rule with δ = C/√n replaces α
     pc_depth: int = 3  # the largest conditioning set of the PC-stable that is run for comparison
+    files: tuple[NetworkFile, ...] = ()  # at most one for each role
+
+    def file(self, role: FileRole) -> NetworkFile | None:
+        return next((file for file in self.files if file.role == role), None)
+
+    def with_file(self, role: FileRole, file: NetworkFile | None) -> "NetworkSettings":
+        others = (other for other in self.files if other.role != role)
+        return replace(self, files=(*others, *filter(None, [file])))
 
     @property
     def preparation(self) -> "NetworkSettings":
-        """Only the choices that the table of genes depends on."""
+        """Only the choices that turn the files into a table of genes."""
         return NetworkSettings(
             self.source,
             self.genes_in,

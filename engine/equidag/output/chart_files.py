@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from equidag.output import chart_geometry as geometry
+from equidag.output.boxes import text_width
 from equidag.output.canvas import canvas, figure_bytes, styled
 from equidag.output.chart import Axis, Cells, Chart, Guide, Panel, Series
 from equidag.output.chart_geometry import floats
-from equidag.output.layout import text_width
 from equidag.output.tables import csv_bytes
 
 if TYPE_CHECKING:

@@ -25,12 +25,13 @@ def plotly_figure(chart: Chart) -> Figure:
     from plotly.graph_objects import Figure
 
     titled = any(panel.title for panel in chart.panels)
-    legend = {"y": 1, "yanchor": "top"} if chart.height > TALL else {"y": 0, "yanchor": "bottom"}
+    top = 18 * titled + FLAG_ROOM * chart.stacked
+    legend = {"y": 1 + top / chart.height} if chart.height > TALL else {"y": 0, "yref": "container"}
     layout: Spec = {
         "template": "none",
         "height": chart.height,
-        "margin": {"l": 10, "r": 10, "t": 10 + 18 * titled + FLAG_ROOM * chart.stacked, "b": 10},
-        "legend": {"orientation": "h", "yref": "container", "x": 0} | legend,
+        "margin": {"l": 10, "r": 10, "t": 10 + top, "b": 10},
+        "legend": {"orientation": "h", "yanchor": "bottom", "x": 0} | legend,
         "barmode": "overlay",
         "hovermode": "closest",
         "dragmode": False,

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from equidag.errors import InputError
 from equidag.graph.graph import Graph
+from equidag.output.boxes import NOTE_SIZE, Box, text_width
 from equidag.output.canvas import canvas, figure_bytes, styled
-from equidag.output.layout import NOTE_SIZE, Box, text_width
 from equidag.output.pen import Pen
 from equidag.output.scene import Frame, Scene, View, legend_of, single_graph, with_differences
 from equidag.output.styles import NodeStyle, Stroke

@@ -52,12 +52,14 @@ def graph_summary(analysis: Analysis, method: Method) -> str:
         return text + " On dense data such double arrows are often wrong." * bool(hidden)
     if not analysis.has_question:
         return text
-    roles = Counter(study_roles(analysis, method).values())
+    baseline = analysis.knowledge.baseline  # confounders by assumption, which the picture folds away
+    roles = Counter(role for name, role in study_roles(analysis, method).items() if name in graph.index)
     unsure = roles["either"] + roles["confounder?"] + roles["mediator?"]
     exposure, outcome = map(labels.get, question_of(analysis))
     # While a role is open, "no confounders" would claim too much.
     sure = [counted(roles[role], role) for role in ("confounder", "mediator") if roles[role] or not unsure]
-    claims = [f"{'has' if is_given else 'suggests'} {' and '.join(sure)}"] * bool(sure)
+    besides = " besides the baseline" * any(name not in graph.index for name in baseline)
+    claims = [f"{'has' if is_given else 'suggests'} {' and '.join(sure)}{besides}"] * bool(sure)
     claims += [f"leaves the role of {counted(unsure, 'variable')} open"] * bool(unsure)
     return f"{text} For the effect of {exposure} on {outcome} it {', and '.join(claims)}."
 

@@ -5,39 +5,22 @@ With tiers the places follow from the knowledge alone, so they stay put whatever
 
 from __future__ import annotations
 
-import textwrap
 import threading
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import numpy as np
 
 from equidag.graph.graph import ARROW, TAIL, Graph
 from equidag.knowledge import Knowledge
+from equidag.output.boxes import Box, extent, node_box, text_width
+from equidag.output.ring import RING_NODES, on_ring
 from equidag.study import Position
 
-FONT_SIZE, LINE_HEIGHT, NOTE_SIZE = 15, 17, 13
-RING_NODES = 12  # up to here a ring shows any graph well; more nodes without tiers are placed by their edges
 CELL = 30  # of the matrix
-_ROW, _TIER_GAP, _BAND_MARGIN, _TALLEST_ARC = 90, 46, 16, 14
+_ROW, _TIER_GAP, _BAND_MARGIN, _TALLEST_ARC = 90, 46, 16, 1200
 _graphviz = threading.Lock()  # Graphviz aborts the process if two threads enter it
-
-
-@dataclass(frozen=True)
-class Box:
-    """A rectangle about (x, y), with its text."""
-
-    x: float
-    y: float
-    width: float
-    height: float
-    lines: tuple[str, ...] = ()
-
-    def overlaps(self, other: Box, gap: float = 12) -> bool:
-        apart_x, apart_y = 2 * (abs(self.x - other.x) - gap), 2 * (abs(self.y - other.y) - gap)
-        return apart_x < self.width + other.width and apart_y < self.height + other.height
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,30 +28,11 @@ class Layout:
     nodes: dict[str, Box]
     bands: tuple[Box, ...] = ()  # one behind each tier, with its heading
     is_matrix: bool = False
+    labels: Mapping[str, str] = field(default_factory=dict)  # in full, where a box has cut one short
 
     @property
     def positions(self) -> tuple[Position, ...]:
         return tuple((name, box.x, box.y) for name, box in self.nodes.items())
-
-
-def text_width(text: str, size: float = FONT_SIZE) -> float:
-    """A slight overestimate for Arial, so that layout needs no font files."""
-
-    def ems(letter: str) -> float:
-        if unicodedata.east_asian_width(letter) in "WF" or letter in "MW%@":
-            return 1.0
-        if letter in " ijltfrI.,:;'()[]/-|!":
-            return 0.32
-        return 0.85 if letter in "mw" else 0.72 if letter.isupper() else 0.57
-
-    return size * sum(map(ems, text))
-
-
-def extent(boxes: Iterable[Box]) -> tuple[float, float, float, float]:
-    """Left, top, right and bottom."""
-    sides = [(b.x - b.width / 2, b.y - b.height / 2, b.x + b.width / 2, b.y + b.height / 2) for b in boxes]
-    left, top, right, bottom = zip(*sides or [(0, 0, 200, 100)], strict=True)
-    return min(left), min(top), max(right), max(bottom)
 
 
 def lay_out(
@@ -80,15 +44,15 @@ def lay_out(
     moved: Iterable[Position] = (),
 ) -> Layout:
     """Place the nodes that `labels` names: by tiers, else by the edges of `guide`, else on a ring."""
-    nodes = {name: _node_box(label, name in (exposure, outcome)) for name, label in labels.items()}
+    nodes = {name: node_box(label, name in (exposure, outcome)) for name, label in labels.items()}
     moved = [position for position in moved if position[0] in nodes]
     if has_tiers(nodes, knowledge):
         layout = _by_tiers(nodes, knowledge)
     elif guide is not None and len(guide.pairs) and len(moved) < len(nodes) and not _suits_ring(guide):
         layout = Layout(_by_edges(nodes, guide))
     else:
-        layout = Layout(_on_ring(nodes, exposure, outcome))
-    return _with_moves(layout, moved) if moved else layout
+        layout = Layout(on_ring(nodes, exposure, outcome, guide))
+    return replace(_with_moves(layout, moved) if moved else layout, labels=labels)
 
 
 def has_tiers(names: Iterable[str], knowledge: Knowledge) -> bool:
@@ -103,7 +67,7 @@ def matrix_layout(labels: Mapping[str, str], knowledge: Knowledge) -> Layout:
     for row, name in enumerate(in_time_order(labels, knowledge)):
         width = text_width(labels[name]) + 26
         nodes[name] = Box((row - 0.5) * CELL + 2 + width / 2, row * CELL, width, CELL - 4, (labels[name],))
-    return Layout(nodes, is_matrix=True)
+    return Layout(nodes, is_matrix=True, labels=labels)
 
 
 def in_time_order(names: Iterable[str], knowledge: Knowledge) -> list[str]:
@@ -120,31 +84,13 @@ def in_pixels(positions: Sequence[Position]) -> tuple[Position, ...]:
     return tuple((p[0], x, y) for p, (x, y) in zip(positions, points.round(1).tolist(), strict=True))
 
 
-def _node_box(label: str, roomy: bool) -> Box:
-    """The exposure and the outcome are roomy, since many arrowheads meet there."""
-    width = max(11, min(22, len(label) // 3 + 4))
-    lines = tuple(textwrap.wrap(label, width, break_long_words=len(label) > 22, max_lines=4, placeholder="…"))
-    widest = max(map(text_width, lines), default=0)
-    return Box(
-        0,
-        0,
-        round(max(44, widest + 18)) + 4 * roomy,
-        16 + 14 * roomy + LINE_HEIGHT * max(1, len(lines)),
-        lines,
-    )
-
-
-def _at(box: Box, x: float, y: float) -> Box:
-    return replace(box, x=round(float(x), 1), y=round(float(y), 1))
-
-
 def _tier_shape(boxes: Sequence[Box], opens_right: bool) -> np.ndarray:
     """Centres about the origin. On an arc or a ring, nodes of one tier can see each other."""
     count, widest = len(boxes), max(box.width for box in boxes)
     row = max(_ROW if count <= 7 else 0, max(box.height for box in boxes) + 36)
     if count <= 2:
         return np.column_stack([np.zeros(count), (np.arange(count) - (count - 1) / 2) * 2 * row])
-    if count > _TALLEST_ARC:
+    if count * row > _TALLEST_ARC:
         left, right = _tier_arc((count + 1) // 2, row, widest), _tier_arc(count // 2, row, widest)
         gap = np.array([widest / 2 + 26, 0])
         return np.concatenate([left - gap, right * [-1, 1] + gap])
@@ -175,7 +121,7 @@ def _by_tiers(nodes: dict[str, Box], knowledge: Knowledge) -> Layout:
         left = spans[-1][1] + _TIER_GAP + min(90, 4 * (len(names) * sum(counts[place + 1 : place + 2]) - 1))
     order = [name for names in tiers.values() for name in names]
     centres = _staggered(shapes, np.array([(nodes[name].width, nodes[name].height) for name in order]))
-    placed = {name: _at(nodes[name], *centre) for name, centre in zip(order, centres, strict=True)}
+    placed = {name: nodes[name].at(*centre) for name, centre in zip(order, centres, strict=True)}
 
     _, top, right, bottom = extent(placed.values())
     top, bottom = top - 38, bottom + 18
@@ -188,7 +134,7 @@ def _by_tiers(nodes: dict[str, Box], knowledge: Knowledge) -> Layout:
         if name not in placed:
             if x and x + box.width > right:
                 x, y = 0.0, y + _ROW
-            placed[name], x = _at(box, x + box.width / 2, y), x + box.width + 46
+            placed[name], x = box.at(x + box.width / 2, y), x + box.width + 46
     if len(placed) > len(order):
         top, bottom = bottom + 12, extent(placed.values())[3] + 18
         bands.append(
@@ -230,32 +176,14 @@ def _suits_ring(graph: Graph) -> bool:
     return size <= 36 and len(graph.pairs) > 1.4 * size and not is_dag
 
 
-def _on_ring(nodes: dict[str, Box], exposure: str | None, outcome: str | None) -> dict[str, Box]:
-    """The exposure on the left and the outcome opposite."""
-    order = [name for name in nodes if name not in (exposure, outcome)]
-    if exposure in nodes:
-        order.insert(0, exposure)
-    if outcome in nodes and outcome != exposure:
-        order.insert(len(nodes) // 2, outcome)
-    angles = np.pi + 2 * np.pi * np.arange(len(order)) / max(1, len(order))
-    radius, gap = 110.0, 34 if len(order) <= RING_NODES else 14
-    while True:
-        ring = [
-            _at(nodes[name], 1.45 * radius * np.cos(angle), radius * np.sin(angle))
-            for name, angle in zip(order, angles, strict=True)
-        ]
-        if len(ring) < 2 or not any(box.overlaps(ring[i - 1], gap) for i, box in enumerate(ring)):
-            return dict(zip(order, ring, strict=True))
-        radius *= 1.06
-
-
 def _by_edges(nodes: dict[str, Box], guide: Graph) -> dict[str, Box]:
     number = {name: i for i, name in enumerate(nodes)}
     edges = [(number[a], s, number[b]) for a, s, b in guide.edges() if a in number and b in number]
-    layered = len(nodes) <= RING_NODES or (len(nodes) <= 30 and all(edge[1] == "-->" for edge in edges))
+    arrows = [symbol == "-->" for _, symbol, _ in edges]
+    layered = any(arrows) if len(nodes) <= RING_NODES else len(nodes) <= 30 and all(arrows)
     sizes = tuple((box.width, box.height) for box in nodes.values())
     centres = _graphviz_centres(sizes, tuple((a, b) for a, _, b in edges), layered)
-    return {name: _at(box, *centre) for (name, box), centre in zip(nodes.items(), centres, strict=True)}
+    return {name: box.at(*centre) for (name, box), centre in zip(nodes.items(), centres, strict=True)}
 
 
 @lru_cache(maxsize=32)
@@ -281,7 +209,7 @@ def _graphviz_centres(
 
 def _with_moves(layout: Layout, moved: Sequence[Position]) -> Layout:
     """Moved nodes go where they were put, and others step aside. Bands stay while they tell the truth."""
-    placed = {name: _at(layout.nodes[name], x, y) for name, x, y in moved}
+    placed = {name: layout.nodes[name].at(x, y) for name, x, y in moved}
     fixed = list(placed.values())
     for name, box in layout.nodes.items():
         if name not in placed:

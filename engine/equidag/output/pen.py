@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from equidag.graph.graph import ARROW, CIRCLE
+from equidag.output.boxes import FONT_SIZE, LINE_HEIGHT, NOTE_SIZE, Box
 from equidag.output.canvas import INK
-from equidag.output.layout import FONT_SIZE, LINE_HEIGHT, NOTE_SIZE, Box
 from equidag.output.scene import Frame, Scene
 from equidag.output.styles import (
     BADGE_SIZE,

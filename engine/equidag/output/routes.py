@@ -4,12 +4,15 @@ Points are complex numbers here, x + iy. A single arc is easier to follow throug
 shortest path, which hugs the corners of nodes and runs on top of its neighbours.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
-from equidag.output.layout import CELL, Box, Layout, extent
+from equidag.output.boxes import Box, extent
+from equidag.output.layout import CELL, Layout
 
 Pair = tuple[str, str]  # two names, in sorted order
 
@@ -19,9 +22,14 @@ _SHAPES = np.array([(1, 1), (1.25, 0.35), (0.35, 1.25), (1, -0.6), (-0.6, 1)])
 _BENDS = np.concatenate([[(0, 0)], *(side * depth * _SHAPES for depth in _DEPTHS for side in (1, -1))])
 _BEND_COST = abs(_BENDS).sum(axis=1) / 90 + abs(_BENDS[:, 0] - _BENDS[:, 1]) / 110 + (_BENDS.prod(axis=1) < 0)
 _BEND_COST[1:] += 1.2  # a straight line is worth a crossing or two
-_CLEARANCE = ((18, 0.12), (10, 1.5), (4, 40.0))  # within this distance of a node, this cost for each sample
+# Detours from 0 to 1, whose inner control points may also slide along the way.
+_INNER = [(a + 1j * b) for a in (0.02, 1 / 3, 0.65) for b in np.linspace(-0.6, 0.6, 15)]
+_DETOURS = np.array([(0, first, 1 - second.conjugate(), 1) for first in _INNER for second in _INNER])
+DETOUR_NODES = 50  # among more, so many edges are blocked that the search for detours takes seconds
+_TOUCHING = 40.0
+_CLEARANCE = ((18, 0.12), (10, 1.5), (4, _TOUCHING))  # within this distance of a node, this cost a sample
 _AIMS = np.array([(0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1)])
-_GRAIN, _SAMPLES, _SHORTLIST, _END_GAP, _HEAD_ROOM = 3, 40, 10, 2.0, 16
+_GRAIN, _SAMPLES, _FINE, _SHORTLIST, _END_GAP, _HEAD_ROOM = 3, 40, 200, 10, 2.0, 16
 
 
 def pair_of(a: str, b: str) -> Pair:
@@ -53,7 +61,8 @@ def route(layout: Layout, pairs: Sequence[Pair], spread: bool) -> np.ndarray:
     cost = _BEND_COST + ground.obstruction(curves, ends)
     each = np.arange(len(pairs))
     if not spread:
-        return _clipped(curves[each, cost.argmin(axis=1)], centres, halves)
+        best = _clipped(curves[each, cost.argmin(axis=1)], centres, halves)
+        return _freed(best, ends, centres, halves, ground) if len(boxes) <= DETOUR_NODES else best
 
     # The best few bends, each also aimed to the left or right of the middle of either node.
     shortlist = np.argsort(cost, axis=1, kind="stable")[:, :_SHORTLIST]
@@ -65,7 +74,25 @@ def route(layout: Layout, pairs: Sequence[Pair], spread: bool) -> np.ndarray:
     cost += ground.obstruction(curves, ends)
     to_corner = curves[..., [0, 3]] - (centres + halves.conj())[:, None]
     cost += 4 * ((to_corner.real > -32) & (to_corner.imag < 9)).sum(axis=2)  # where a role's letter sits
-    return curves[each, _spread(curves, cost, ends, abs(line[:, 0]), ground)]
+    best = curves[each, _spread(curves, cost, ends, abs(line[:, 0]), ground)]
+    return _freed(best, ends, centres, halves, ground)
+
+
+def _freed(
+    curves: np.ndarray, ends: np.ndarray, centres: np.ndarray, halves: np.ndarray, ground: _Ground
+) -> np.ndarray:
+    """The curves, with a far wider search for the few that still touch a node."""
+    blocked = ground.obstruction(curves[:, None], ends, _FINE)[:, 0]
+    for edge in np.flatnonzero(blocked >= _TOUCHING):
+        start, end = centres[edge]
+        scale = max(abs(end - start), 1)
+        trials = start + (end - start) * (_DETOURS.real + 1j * _DETOURS.imag * min(1, 900 / scale))
+        cost = abs(_DETOURS.imag).sum(axis=1) * 6 + ground.obstruction(trials[None], ends[[edge]])[0]
+        trials = _clipped(trials[np.argsort(cost, kind="stable")[:60]], centres[edge], halves[edge])
+        cost = ground.obstruction(trials[None], ends[[edge]], _FINE)[0]
+        if cost.min() < blocked[edge]:
+            curves[edge] = trials[(cost // _TOUCHING).argmin()]
+    return curves
 
 
 def cell_of(a: Box, b: Box) -> Box:
@@ -102,11 +129,11 @@ class _Ground:
         x, y = points.real.astype(np.int32), points.imag.astype(np.int32)
         return x.clip(1, self.shape[0] - 2) * self.shape[1] + y.clip(1, self.shape[1] - 2)
 
-    def obstruction(self, curves: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    def obstruction(self, curves: np.ndarray, ends: np.ndarray, samples: int = _SAMPLES) -> np.ndarray:
         """How much each curve runs through or beside nodes other than its own."""
         costs = []
         for first in range(0, len(ends), 16):
-            at, own = self.cells(curves[first : first + 16], _SAMPLES), ends[first : first + 16, :, None]
+            at, own = self.cells(curves[first : first + 16], samples), ends[first : first + 16, :, None]
             met = self.owner.take(at)
             costs.append((self.price.take(at) * ((met != own[:, :1]) & (met != own[:, 1:]))).sum(axis=2))
         return np.concatenate(costs)
@@ -120,8 +147,8 @@ class _Ground:
 def _clipped(curves: np.ndarray, centres: np.ndarray, halves: np.ndarray) -> np.ndarray:
     """The part of each curve between the borders of its two nodes."""
     for end in (0, 1):
-        t, half = np.full(curves.shape[:-1], 0.35), halves[..., end]
-        for step in 0.35 / 2 ** np.arange(1, 10):
+        t, half = np.full(curves.shape[:-1], 0.48), halves[..., end]
+        for step in 0.48 / 2 ** np.arange(1, 11):
             offset = _tail(curves, t)[0] - centres[..., end]
             t += np.where((abs(offset.real) < half.real) & (abs(offset.imag) < half.imag), step, -step)
         curves = np.stack(_tail(curves, t)[::-1], axis=-1)

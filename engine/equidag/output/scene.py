@@ -14,7 +14,8 @@ from equidag.graph.graph import ARROW, CIRCLE, TAIL, Graph, members
 from equidag.graph.reach import reach, shortest_path
 from equidag.knowledge import Knowledge
 from equidag.output import styles
-from equidag.output.layout import NOTE_SIZE, Box, Layout, extent, lay_out, text_width
+from equidag.output.boxes import NOTE_SIZE, Box, extent, text_width
+from equidag.output.layout import Layout, lay_out
 from equidag.output.routes import Pair, along, cell_of, pair_of, route
 from equidag.output.styles import NodeStyle, Stroke
 from equidag.search.discovery import Discovery, graph_of
@@ -76,9 +77,9 @@ class Scene:
         return {(a, b): cell_of(nodes[a], nodes[b]) for a, b in self.curves if self.layout.is_matrix}
 
 
-def scene_of(layout: Layout, pairs: Sequence[Pair], baseline: Sequence[str], spread: bool) -> Scene:
+def scene_of(layout: Layout, pairs: Sequence[Pair], baseline: Sequence[str]) -> Scene:
     """Route the pairs, and fold the baseline's labels into one box underneath."""
-    curves = route(layout, pairs, spread)
+    curves = route(layout, pairs, spread=len(pairs) <= SPREAD_EDGES)
     left, top, right, bottom = extent([*layout.nodes.values(), *layout.bands])
     if layout.is_matrix:
         left -= 4
@@ -112,8 +113,9 @@ def single_graph(
     suggested: bool | None = None,
     meanings: Mapping[tuple[int, int], str] | None = None,
     roles: bool = True,
+    guide: Graph | None = None,
 ) -> tuple[Scene, Frame]:
-    """A graph on its own, laid out to suit its edges. `highlight` holds paths, and `marked` nodes."""
+    """One graph, laid out to suit its edges or `guide`'s. `highlight` holds paths, and `marked` nodes."""
     graph, labels = graph_of(found), labels or {}
     knowledge = knowledge or getattr(found, "knowledge", None) or Knowledge()
     baseline = [name for name in graph.names if name in graph.baseline or name in knowledge.baseline]
@@ -131,9 +133,9 @@ def single_graph(
         frame.nodes.update(
             {name: style for name in names if name in shown and name not in (exposure, outcome)}
         )
-    layout = lay_out(shown, knowledge, exposure, outcome, graph, positions)
+    layout = lay_out(shown, knowledge, exposure, outcome, guide or graph, positions)
     folded = [labels.get(name, name) for name in baseline]
-    scene = scene_of(layout, sorted(frame.lines), folded, len(frame.lines) <= SPREAD_EDGES)
+    scene = scene_of(layout, sorted(frame.lines), folded)
     qualifier = frame.qualifier if suggested is None else "suggested " * suggested
     return scene, replace(frame, qualifier=qualifier, meanings=meanings or frame.meanings)
 

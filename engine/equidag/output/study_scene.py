@@ -5,7 +5,9 @@ from itertools import combinations
 
 from equidag.analysis import Analysis
 from equidag.graph.graph import Graph
-from equidag.output.layout import RING_NODES, has_tiers, lay_out, matrix_layout
+from equidag.output.graph_formats import graph_text
+from equidag.output.layout import has_tiers, lay_out, matrix_layout
+from equidag.output.ring import RING_NODES
 from equidag.output.routes import pair_of
 from equidag.output.scene import SPREAD_EDGES, Frame, Scene, View, frame_of, role_styles, scene_of
 from equidag.study import Method
@@ -37,7 +39,10 @@ def guide_graph(analysis: Analysis) -> Graph | None:
 
 
 def study_scene(analysis: Analysis, frames: Sequence[Frame], view: View) -> Scene:
-    """No node or curve depends on which frames are given, so one graph of a sweep exports as it was seen."""
+    """No node depends on which frames are given, so one graph of a sweep exports as it was seen.
+
+    Nor does any curve of a small study. In a large one, a graph on its own has its arrowheads set apart.
+    """
     study, knowledge, labels = analysis.study, analysis.knowledge, analysis.labels
     drawn = {name for frame in frames for name in frame.nodes} - labels.keys()
     shown = {
@@ -56,7 +61,7 @@ def study_scene(analysis: Analysis, frames: Sequence[Frame], view: View) -> Scen
             layout = lay_out(
                 shown, knowledge, study.exposure, study.outcome, guide_graph(analysis), study.positions
             )
-        return scene_of(layout, pairs, [labels[name] for name in knowledge.baseline], few)
+        return scene_of(layout, pairs, [labels[name] for name in knowledge.baseline])
 
     key = (
         analysis.search_key,
@@ -68,3 +73,15 @@ def study_scene(analysis: Analysis, frames: Sequence[Frame], view: View) -> Scen
         is_matrix,
     )
     return analysis.memo.get("scene", key, build)
+
+
+def study_graph_text(analysis: Analysis, method: Method, format: str) -> str:
+    """A method's graph for another program, with its nodes where the app draws them."""
+    found, study = analysis.found(method), analysis.study
+    exposure, outcome = (
+        name if name in found.graph.index else None for name in (study.exposure, study.outcome)
+    )
+    positions = study_scene(analysis, [study_frame(analysis, method, View())], View()).layout.positions
+    return graph_text(
+        found, format, exposure=exposure, outcome=outcome, positions=positions, labels=analysis.labels
+    )

@@ -143,7 +143,8 @@ def edge_stability_chart(analysis: Analysis, method: Method) -> Chart:
 
 def role_stability_chart(analysis: Analysis, method: Method) -> Chart:
     roles = analysis.stability(method).roles
-    names = [name for name in analysis.labels if name in set(roles["variable"])][:MOST_ROWS]
+    searched = set(roles["variable"]) - set(analysis.knowledge.baseline)  # the baseline's role is assumed
+    names = [name for name in analysis.labels if name in searched][:MOST_ROWS]
     rows, panels = Axis(labels=brief(analysis.labels[name] for name in names)), []
     for role, colour in (("confounder", ORANGE), ("mediator", GREEN)):
         shares = roles[roles["role"] == role].set_index("variable")[["in_all", "in_some"]]
