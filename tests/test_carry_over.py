@@ -32,9 +32,16 @@ def test_choices_stay_but_for_those_about_lost_columns():
     assert study.knowledge == ed.Knowledge([["a"], ["b"]])
     assert "“d”" in said
     after = Analysis(study, data)
-    assert after.labels == {"a": "log Lead", "b": "b", "c": "c", "e": "e"}
+    assert after.labels == {"a": "log Lead", "b": "b", "c": "c", "e": "e", "f": "f"}
     assert after.prepared.kinds["c"] == "binary"
     assert len(after.prepared.table) == (DATA["b"] > 0.2).sum()
+
+
+def test_new_columns_stay_off_once_the_user_has_chosen_and_are_named():
+    before = worked_on()
+    chosen = replace(before.study, preparation=before.study.preparation.switched_off({"e"}))
+    study, said = carried_over(before.with_study(chosen), DATA.assign(f=DATA["a"] ** 2), NEW)
+    assert list(Analysis(study).labels) == list("abcd") and "switched off: “f”" in said
 
 
 def test_an_unrelated_file_starts_afresh():

@@ -52,7 +52,10 @@ def carried_over(before: Analysis, data: pd.DataFrame | Covariance, source: Sour
     lost += [rule.column for rule in old.preparation.filters if rule not in preparation.filters]
     lost += [name for name in old.design.columns if name not in study.design.columns]
     gone = f", except those about {quoted(dict.fromkeys(lost))}, which the new data lack" if lost else ""
-    return study, f"Your earlier choices were kept{gone}."
+    known = guesses_of(before).keys() | preparation.settings.keys()
+    off = [name for name, guess in guesses.items() if name not in known and not guess.unfit]
+    new = f" New, and still switched off: {quoted(off, 4)}." if off else ""
+    return study, f"Your earlier choices were kept{gone}.{new}"
 
 
 def without_graph(study: Study, kind: Literal["drawn", "truth"]) -> Study:
@@ -95,5 +98,6 @@ def _preparation(
     )
     added = [guess.variable for name, guess in guesses.items() if name not in earlier and not guess.unfit]
     # New columns join the search only while the user has not begun to choose.
-    untouched = old == starting_preparation(earlier) and len(old.variables) + len(added) <= MOST_AT_START
-    return preparation.switched_on(added) if untouched else preparation
+    used = [{variable.name for variable in each.variables} for each in (old, starting_preparation(earlier))]
+    is_open = used[0] == used[1] and len(old.variables) + len(added) <= MOST_AT_START
+    return preparation.switched_on(added) if is_open else preparation

@@ -95,9 +95,12 @@ def _show_stand_ins(variable: Variable, texts: list[str]) -> None:
             new = {text: "" if number is None else value_text(number)}
             change(lambda old: old.edited(with_stand_ins(old.settings[variable.name], new)))
 
-        st.number_input(
-            f"Number that stands for “{md(text)}”",
-            value=None,
-            format="%g",
-            **state.bind(f"stand-in-{at}", float(numbers[text]) if text in numbers else None, store),
-        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"“{md(text)}” stands for", width=170)
+            st.number_input(
+                f"Number for {spoken(text).strip()}",
+                value=None,
+                format="%g",
+                label_visibility="collapsed",
+                **state.bind(f"stand-in-{at}", float(numbers[text]) if text in numbers else None, store),
+            )

@@ -48,12 +48,9 @@ class Choices:
 def show_file_options(
     source: Source, choices: Choices, reopen: Callable[[Source], None], place: str, unfolded: bool = False
 ) -> None:
-    def bound(name: str, **convert: Any) -> dict[str, Any]:
-        shown, stored = convert.get("shown", lambda value: value), convert.get("stored", lambda value: value)
+    def bound(name: str) -> dict[str, Any]:
         return state.bind(
-            f"{place}-{name}",
-            shown(getattr(source, name)),
-            lambda value: reopen(replace(source, **{name: stored(value)})),
+            f"{place}-{name}", getattr(source, name), lambda new: reopen(replace(source, **{name: new}))
         )
 
     if choices.is_matrix or source.matrix_n:
@@ -62,9 +59,10 @@ def show_file_options(
         with st.container(horizontal=True):
             ids = list(dict.fromkeys([*choices.shared, *source.key]))
             if len({file.part for file in source.files}) > 1:
-                st.multiselect(
-                    "ID to join on", ids, select_all=False, **bound("key", shown=list, stored=tuple)
+                key = state.bind(
+                    f"{place}-key", list(source.key), lambda new: reopen(replace(source, key=tuple(new)))
                 )
+                st.multiselect("ID to join on", ids, select_all=False, **key)
                 st.selectbox("Rows to keep", list(_KEEP), format_func=_KEEP.__getitem__, **bound("keep"))
         st.caption(
             "Files in the same group are stacked, one below the other, as for two waves of a survey. "
@@ -76,14 +74,14 @@ def show_file_options(
             files = (*source.files[:at], *filter(None, [new]), *source.files[at + 1 :])
             reopen(replace(source, files=files))
 
-        alone = len(source.files) == 1
+        is_open = unfolded and len(source.files) == 1 and not choices.is_matrix
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{md(file.name)}**", width="stretch")
             _show_file(file, len(source.files), choices.sheets.get(file.name, []), change, f"{place}-{at}")
-            if not (alone and unfolded and not choices.is_matrix):
+            if not is_open:
                 with st.popover("How it is read"):
                     _show_reading(file, change, f"{place}-{at}")
-        if alone and unfolded and not choices.is_matrix:
+        if is_open:
             with st.container(horizontal=True):
                 _show_reading(file, change, f"{place}-{at}")
 

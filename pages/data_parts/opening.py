@@ -129,7 +129,8 @@ def _take_upload(key: str, adding: bool) -> None:
             name = f"{len(files) + 1} {name}" if name in contents else name
             files[digest], contents[name] = DataFile(name, digest), content
     if uploads:
-        extras["draft"] = Draft(Source(tuple(files.values())), contents, is_new=True)
+        source = Source(tuple(files.values()), keep=draft.source.keep if adding else "all")
+        extras["draft"] = Draft(source, contents, is_new=True)
 
 
 def _attempt(draft: Draft, before: Analysis) -> Attempt:

@@ -88,8 +88,9 @@ def _show_new_filter(data: pd.DataFrame, settings: dict[str, Variable]) -> None:
             values = tuple(
                 st.multiselect(
                     "Values",
-                    levels,
+                    list({name: value for value, name in names.items()}.values()),  # merged levels once
                     format_func=lambda value: names.get(value, value),
+                    select_all=False,
                     accept_new_options=len(levels) == MOST_OFFERED,
                 )
             )

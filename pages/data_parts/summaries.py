@@ -65,8 +65,13 @@ def show_file(analysis: Analysis) -> None:
     if source.files and not state.extras().get("draft"):
         known = Choices({source.files[0].name: codebook(table).get("sheets", [])})
         show_file_options(source, state.extras().get("choices", {}).get(source, known), reopen, "open")
+        if not source.matrix_n:
+            show_uploader("Add files to join or stack", adding=True)
     shown = table.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    st.dataframe(shown, hide_index=not isinstance(data, Covariance), placeholder="")
+    days = {
+        name: st.column_config.DateColumn(format="YYYY-MM-DD")
+        for name, column in shown.select_dtypes("datetime").items()
+        if column.equals(column.dt.normalize())
+    }
+    st.dataframe(shown, hide_index=not isinstance(data, Covariance), column_config=days, placeholder="")
     st.caption(f"{len(shown):,} of {len(table):,} rows and {shown.shape[1]:,} of {table.shape[1]:,} columns.")
-    if source.files and not source.matrix_n and not state.extras().get("draft"):
-        show_uploader("Add files to join or stack", adding=True)

@@ -3,6 +3,7 @@
 import html
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -40,7 +41,9 @@ def show_variables(analysis: Analysis) -> None:
     pages = range(0, len(variables), PAGE)
     first = 0
     if len(pages) > 1:
-        choose: Any = st.segmented_control if len(pages) <= 8 else st.selectbox
+        choose: Any = (
+            partial(st.segmented_control, default=0, required=True) if len(pages) <= 8 else st.selectbox
+        )
         names = {first: f"{first + 1}–{min(first + PAGE, len(variables))}" for first in pages}
         first = choose("Show variables", list(names), format_func=names.__getitem__, key="variable-page") or 0
     with st.container(gap="xsmall", key="variables"):

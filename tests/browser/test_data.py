@@ -96,6 +96,16 @@ def test_codes_and_levels_are_edited_in_a_dialog(app, tmp_path):
     ]
 
 
+def test_a_number_stands_in_for_values_below_a_limit(app, tmp_path):
+    lead = np.random.default_rng(0).uniform(size=50).round(2)
+    pd.DataFrame({"lead": np.where(lead < 0.2, "<0.2", lead), "x": np.arange(50) ** 0.5}).to_csv(
+        tmp_path / "lab.csv", index=False
+    )
+    assert "0.141 to 1" in said(app.upload(tmp_path / "lab.csv").click("as 0.141"))
+    enter(app.click("More"), "Number for 0.2", "0.1").click("Done")
+    assert "0.1 to 1" in said(app.refresh())
+
+
 def test_a_matrix_and_a_sheet(app, tmp_path):
     (tmp_path / "r.csv").write_text(",x,y,z\nx,1,,\ny,.5,1,\nz,.25,.5,1\n")
     enter(app.upload(tmp_path / "r.csv"), "Rows behind the matrix (n)", "500")

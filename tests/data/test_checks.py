@@ -162,6 +162,12 @@ def test_pair_never_observed_together_keeps_its_edge():
     assert [{a, b} for a, _, b in edges].count({"x", "y"}) == 1
 
 
+def test_rows_with_no_value_in_use_are_pointed_out():
+    columns = {"a": np.where(ROW % 9, A, np.nan), "b": np.where(ROW % 3, B, np.nan)}
+    data, preparation, [finding] = checked(columns)
+    assert len(prepare(data, finding.fixes[0].applied(preparation)).table) == len(data.dropna(how="all"))
+
+
 def test_repeated_people_are_pointed_out():
     data = pd.DataFrame({"patient_id": ROW // 4, "a": A, "b": B})
     [finding] = check(data, Preparation((Variable("a"), Variable("b"))), guess_columns(data))

@@ -107,6 +107,11 @@ def test_text_from_a_package_is_tidied_as_in_a_text_file(survey, tmp_path):
     pd.testing.assert_frame_equal(ed.read_table(tmp_path / "survey.dta"), survey.replace("a", "a town"))
 
 
+def test_codes_stored_as_text_stay_apart(survey, tmp_path):
+    survey.assign(icd=["250.1", "250.10"] * 10).to_stata(tmp_path / "survey.dta")
+    assert ed.read_table(tmp_path / "survey.dta")["icd"].nunique() == 2
+
+
 def test_labelled_levels_keep_their_order_and_no_comes_first(survey, tmp_path):
     pyreadstat.write_sav(
         survey.assign(pain=[1.0, 2, 3, 4, 5] * 4, died=[1.0, 2] * 10),

@@ -7,7 +7,7 @@ from scipy import stats
 from statsmodels.duration.survfunc import SurvfuncRight
 
 import equidag as ed
-from equidag.data.describe import row_flow, table_one
+from equidag.data.describe import glance, row_flow, table_one
 from equidag.data.guess import default_preparation, guess_columns
 from equidag.data.prepare import prepare
 from equidag.data.recipe import Filter, Level, Preparation, Variable
@@ -115,6 +115,12 @@ def test_codes_then_filters_then_transforms(data):
     assert row_flow(prepared)["Fewer by"].tolist()[:2] == [0, (data["age"] < 65).sum()]
 
 
+def test_a_filter_on_a_merged_level_keeps_all_of_it(data):
+    town = Variable("town", levels=(Level("Ayr"), Level("Bath", "Ayr"), Level("Cork")))
+    prepared = prepare(data, Preparation((town, Variable("age")), (Filter("town", "is", ("Ayr",)),)))
+    assert len(prepared.table) == (data["town"] != "Cork").sum()
+
+
 def test_rank_scores_share_ties_and_keep_gaps(data):
     data.loc[:9, "age"] = np.nan
     scores = prepare(data, Preparation((Variable("age", transform="rank"), Variable("lead")))).table["age"]
@@ -152,6 +158,13 @@ def test_refusals(data, variable, filters, message):
 def test_untouched_columns_are_not_copied(data):
     prepared = prepare(data, Preparation((Variable("lead"), Variable("age"))))
     assert np.shares_memory(prepared.searched["lead"].to_numpy(), data["lead"].to_numpy())
+
+
+def test_the_bars_of_a_glance_follow_its_words():
+    assert glance(pd.Series(["no"] * 4 + ["yes"]), Variable("died", kind="binary")) == (
+        "yes vs no",
+        [0.25, 1],
+    )
 
 
 def test_table_one_of_no_rows_is_refused(data):

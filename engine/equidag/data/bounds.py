@@ -23,7 +23,7 @@ _UNDETECTED = re.compile(
 
 
 def proposed_stand_ins(column: pd.Series, texts: Iterable[str]) -> dict[str, str]:
-    """A lower limit over √2 (Hornung and Reed 1990), and an upper one as it is.
+    """A lower limit over √2, and an upper one as it is.
 
     The lowest measured value serves for a limit that is not stated.
     """

@@ -7,7 +7,7 @@ import pandas as pd
 
 from equidag import progress
 from equidag.data.covariance import Covariance
-from equidag.data.findings import MOST_FIXES, Finding, gathered, switching_off
+from equidag.data.findings import MOST_FIXES, Finding, gathered, keeping_rows_with, switching_off
 from equidag.data.guess import SOURCE_FILE, Guess, is_id_name
 from equidag.data.limits import FEWEST_ROWS
 from equidag.data.overlap import never_together, related_variables
@@ -39,6 +39,8 @@ def check(
     table = pd.DataFrame(sound, copy=False)
     if len(sound) > 1:
         findings += [*_relations(table), *_disjoint(table)]
+    if len(sound) == len(preparation.variables) > 1:
+        findings += _empty_rows(table)
     if SOURCE_FILE in data:
         findings += _unlike_files(table, data[SOURCE_FILE][kept].reset_index(drop=True))
     return gathered(findings + _repeated_people(data, kept, guesses))
@@ -47,7 +49,7 @@ def check(
 def _relations(table: pd.DataFrame | Covariance) -> Iterator[Finding]:
     for names, exact in related_variables(table):
         if exact:
-            text = f"{quoted(names)} are exactly related: each can be computed from the rest. One must go."
+            text = f"{quoted(names)} are exactly related: one can be computed from the rest. One must go."
         else:
             text = f"{quoted(names)} are almost exactly related, so their edges will be unreliable."
         yield Finding("related", "stop" if exact else "warning", names, text, switching_off(*names))
@@ -59,6 +61,18 @@ def _disjoint(table: pd.DataFrame) -> Iterator[Finding]:
         yield Finding(
             "apart", "warning", (name, *others), text, switching_off(name, *others[: MOST_FIXES - 1])
         )
+
+
+def _empty_rows(table: pd.DataFrame) -> Iterator[Finding]:
+    """As a join leaves them. They would count in the n of Table 1 and of the methods."""
+    empty = np.ones(len(table), bool)
+    for _, column in table.items():
+        empty &= column.isna().to_numpy()
+        if not empty.any():
+            return
+    fullest = table.count().idxmax()
+    text = f"No variable in use has a value in {empty.sum():,} of the rows, which still count in n."
+    yield Finding("empty rows", "warning", (fullest,), text, (keeping_rows_with(fullest),))
 
 
 def _repeated_people(data: pd.DataFrame, kept: np.ndarray, guesses: Mapping[str, Guess]) -> list[Finding]:

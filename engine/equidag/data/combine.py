@@ -57,7 +57,7 @@ def combined(source: Source, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     if len(tables) == 1:
         return tables[0]
     named = dict(zip((file.name for file in source.files), _one_spelling(tables), strict=True))
-    notes = [f"{name}: {note}" for name, table in named.items() for note in codebook(table)["notes"]]
+    notes: list[str] = []
     parts: dict[str, pd.DataFrame] = {}
     for part in sorted({file.part for file in source.files}):
         files = {file.name: named[file.name] for file in source.files if file.part == part}
@@ -67,6 +67,7 @@ def combined(source: Source, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     for part_table, renamed in zip(parts.values(), names, strict=True):
         for entry, merged in entries.items():
             merged |= {renamed.get(name, name): value for name, value in codebook(part_table)[entry].items()}
+    notes += [f"{name}: {note}" for name, read in named.items() for note in codebook(read)["notes"]]
     table.attrs = {}
     return annotate(table, *notes, **entries)
 

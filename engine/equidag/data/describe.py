@@ -89,6 +89,7 @@ def glance(column: pd.Series, variable: Variable) -> tuple[str, list[float]]:
         said = {"binary": " vs ".join(levels[::-1]), "ordered": " < ".join(levels)}.get(
             kind, ", ".join(levels)
         )
+        counts = counts[::-1] if kind == "binary" else counts  # as the words are
         said = f"{len(levels)} levels" if len(said + missing) > 32 and len(levels) > 2 else said
     else:
         numbers = as_numbers(column)
@@ -140,7 +141,7 @@ def preparation_text(preparation: Preparation, prepared: Prepared) -> str:
         for variable in preparation.variables
         for text, number in stand_ins(variable).items()
     ]
-    said += [f"For values beyond a limit, {_listed(replaced)}."] * bool(replaced)
+    said += [f"The entry {_listed(replaced)}."] * bool(replaced)
     coded = [
         f"{' or '.join(variable.missing)} in {variable.label or variable.name}"
         for variable in preparation.variables

@@ -8,8 +8,8 @@ from equidag.errors import quoted
 
 MOST_FIXES = 6
 BOUNDS = (
-    "Values beyond a limit bias an estimate if they become gaps, so a number usually stands in: a lower "
-    "limit over √2, or an upper limit itself. You can change it under More."
+    "If such values lie beyond a limit, gaps would bias an estimate. A number usually stands in: a lower "
+    "limit divided by √2, or an upper limit itself. You can change it under More."
 )
 
 
@@ -36,6 +36,10 @@ class Finding:
 
 def switching_off(*names: str) -> tuple[Fix, ...]:
     return tuple(Fix(f"Switch off {name}", off=(name,)) for name in names[-MOST_FIXES:])
+
+
+def keeping_rows_with(name: str) -> Fix:
+    return Fix(f"Keep only rows with {name}", filters=(Filter(name, "is recorded"),))
 
 
 # For these, one finding covers all columns as soon as there are so many.

@@ -113,7 +113,7 @@ def filter_rows(data: pd.DataFrame, preparation: Preparation) -> tuple[np.ndarra
     settings = preparation.settings
     for rule in preparation.filters:
         variable = settings.get(rule.column, Variable(rule.column))
-        kept &= _passes(recorded(data, variable), rule)
+        kept &= _passes(recorded(data, variable), rule, variable)
         rows = int(kept.sum())
         steps.append(Step(filter_text(rule, variable), rows, steps[-1].rows - rows))
     return kept, tuple(steps)
@@ -122,7 +122,7 @@ def filter_rows(data: pd.DataFrame, preparation: Preparation) -> tuple[np.ndarra
 def filter_text(rule: Filter, variable: Variable) -> str:
     """Such as "Age ≥ 65"."""
     values = rule.values if rule.test in _COMPARISONS else level_names(variable, rule.values)
-    return f"{variable.label or variable.name} {rule.test} {' or '.join(values)}".strip()
+    return f"{variable.label or variable.name} {rule.test} {' or '.join(dict.fromkeys(values))}".strip()
 
 
 def martingale_residual(event: pd.Series, time: pd.Series) -> np.ndarray:
@@ -141,7 +141,7 @@ def martingale_residual(event: pd.Series, time: pd.Series) -> np.ndarray:
     return residual
 
 
-def _passes(column: pd.Series, rule: Filter) -> np.ndarray:
+def _passes(column: pd.Series, rule: Filter, variable: Variable) -> np.ndarray:
     present = column.notna().to_numpy()
     if rule.test == "is recorded":
         return present
@@ -152,7 +152,9 @@ def _passes(column: pd.Series, rule: Filter) -> np.ndarray:
         return _COMPARISONS[rule.test](as_numbers(column).to_numpy(), bound[0])
     if not rule.values:
         raise InputError(f"The filter on “{rule.column}” needs a value. Choose one or more.")
-    other = without_codes(column, rule.values).notna().to_numpy()
+    names = level_names(variable, rule.values)
+    merged = (level.value for level in variable.levels if (level.label or level.value) in names)
+    other = without_codes(column, (*rule.values, *merged)).notna().to_numpy()
     return other if rule.test == "is not" else present & ~other
 
 

@@ -138,14 +138,22 @@ def _tidied(table: pd.DataFrame, has_raw_text: bool) -> pd.DataFrame:
     for name in table.select_dtypes(exclude=float):
         column = _plain(table[name])
         if has_raw_text and column.dtype == "str" and name not in labelled:
-            tidy = _plain(typed(column, ".", notes))
-            column = tidy.mask(column == "", "") if tidy.dtype == "str" else tidy  # as R reads it
+            column = _tidy_text(column, notes)
         table[name] = column
     if repeated:
         notes.append(
             f"More than one column is called {quoted(dict.fromkeys(repeated), 4)}; they were numbered."
         )
     return annotate(table, *notes)
+
+
+def _tidy_text(column: pd.Series, notes: list[str]) -> pd.Series:
+    """As in a text file, except that codes such as 250.1 and 250.10 stay apart."""
+    tidy = _plain(typed(column, ".", notes))
+    if tidy.dtype == "str":
+        return tidy.mask(column == "", "")  # as R reads it
+    texts = column.str.strip().where(tidy.notna())
+    return texts if tidy.dtype == float and tidy.nunique() < texts.str.lower().nunique() else tidy
 
 
 def _plain(column: pd.Series) -> pd.Series:

@@ -9,10 +9,10 @@ import pandas as pd
 
 from equidag.data.bounds import proposed_stand_ins, with_stand_ins
 from equidag.data.columns import MOST_CODES, as_categories, as_numbers, holds_numbers, level_names, stray_text
-from equidag.data.findings import BOUNDS, Finding, Fix, switching_off
+from equidag.data.findings import BOUNDS, Finding, Fix, keeping_rows_with, switching_off
 from equidag.data.guess import MOST_LISTED, Guess, with_missing
 from equidag.data.prepare import analysed, recorded
-from equidag.data.recipe import Filter, Level, Variable
+from equidag.data.recipe import Level, Variable
 from equidag.data.suspects import SAMPLE, far_values, rare_levels, second_spellings, suspicious_codes
 from equidag.errors import InputError, quoted
 
@@ -91,9 +91,8 @@ class _Checked:
         if doubt := next(self.codes(), None) or next(doubts, None):
             yield doubt
         if (missing := 1 - len(numbers) / len(values)) > MOSTLY_MISSING:
-            only = Fix(f"Keep only rows with {name}", filters=(Filter(name, "is recorded"),))
             text = f"“{name}” is missing in {missing:.0%} of the rows."
-            yield Finding("gaps", "warning", (name,), text, (only, *off))
+            yield Finding("gaps", "warning", (name,), text, (keeping_rows_with(name), *off))
 
     def codes(self) -> Iterator[Finding]:
         column = as_numbers(self.column) if self.variable.kind == "continuous" else self.column
