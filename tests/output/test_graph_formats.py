@@ -41,6 +41,12 @@ def test_dagitty_names_the_kind_of_graph(symbol, kind):
     assert graph_text(ed.Graph("ab", [("a", symbol, "b")])).startswith(f"{kind} {{")
 
 
+def test_dagitty_shows_a_percent_sign_as_it_is_unless_it_would_be_read_as_a_code():
+    names = ["%fat", "%fat\n", "50%25"]
+    text = graph_text(ed.Graph(names))
+    assert '"%fat"' in text and list(parse_dagitty(text).names) == names
+
+
 def test_graphviz_draws_every_name_as_written():
     drawn = pygraphviz.AGraph(string=graph_text(PAG, "dot"))
     picture = ET.fromstring(drawn.draw(format="svg", prog="dot"))

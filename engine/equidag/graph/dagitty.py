@@ -63,8 +63,10 @@ def written_name(name: str) -> str:
         return f'"{name[:-1]}%{ord(name[-1]):02X}"'
     if re.fullmatch(r"[0-9a-zA-Z_.]+", name):
         return name
-    unsafe = r'[\x00-\x1f\x7f]|%(?=[0-9a-fA-F]{2})|\\(?="|\Z)'
-    return '"' + re.sub(unsafe, lambda match: f"%{ord(match[0]):02X}", name).replace('"', '\\"') + '"'
+    unsafe = r'[\x00-\x1f\x7f]|\\(?="|\Z)'
+    if _decoded(name) != name or re.search(unsafe, name):  # otherwise "%fat" can stay as DAGitty will show it
+        name = re.sub(unsafe + "|%", lambda match: f"%{ord(match[0]):02X}", name)
+    return '"' + name.replace('"', '\\"') + '"'
 
 
 def parse_dagitty(text: str) -> Dagitty:
@@ -102,7 +104,10 @@ def _fault(text: str, error: UnexpectedCharacters | UnexpectedToken) -> str:
 
 
 def _text(token: Token) -> str:
-    text = token[1:-1].replace('\\"', '"') if token.startswith('"') else str(token)
+    return _decoded(token[1:-1].replace('\\"', '"') if token.startswith('"') else str(token))
+
+
+def _decoded(text: str) -> str:
     try:
         return unquote(text, errors="strict")
     except UnicodeDecodeError:  # such as "%fat", where the % is meant as it stands
