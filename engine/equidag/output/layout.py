@@ -46,12 +46,14 @@ def lay_out(
     """Place the nodes that `labels` names: by tiers, else by the edges of `guide`, else on a ring."""
     nodes = {name: node_box(label, name in (exposure, outcome)) for name, label in labels.items()}
     moved = [position for position in moved if position[0] in nodes]
+    if guide is not None and (not len(guide.pairs) or len(moved) == len(nodes)):
+        guide = None
     if has_tiers(nodes, knowledge):
         layout = _by_tiers(nodes, knowledge)
-    elif guide is not None and len(guide.pairs) and len(moved) < len(nodes) and not _suits_ring(guide):
-        layout = Layout(_by_edges(nodes, guide))
-    else:
+    elif guide is None or _suits_ring(guide):
         layout = Layout(on_ring(nodes, exposure, outcome, guide))
+    else:
+        layout = Layout(_by_edges(nodes, guide))
     return replace(_with_moves(layout, moved) if moved else layout, labels=labels)
 
 

@@ -12,7 +12,7 @@ from equidag.output.chart import Axis
 from equidag.study import Method
 
 _COMPLETE = matching_c(1.0)  # up to this C, nothing can be dropped
-_TICK_ALPHAS = (1, 0.9, 0.72, 0.5, 0.2, 0.05, 0.01, 0.001, 1e-5)
+_TICK_ALPHAS = (1, 0.9, 0.72, 0.5, 0.2, 0.05, 0.01, 0.001, 1e-5, 1e-10)
 
 
 def c_of(analysis: Analysis, method: Method) -> float | None:
