@@ -13,7 +13,7 @@ from equidag.disagreements import disagreements
 from equidag.output.canvas import FORMATS
 from equidag.output.figure import graph_bytes
 from equidag.output.forest import forest_chart
-from equidag.output.graph_words import counted, difference_summary, effect_comparison
+from equidag.output.graph_words import counted, difference_summary, effect_comparison, interval_comparison
 from equidag.output.sweep_axis import c_of
 from equidag.output.sweep_chart import common_axis_chart
 from equidag.output.tables import csv_bytes
@@ -38,12 +38,17 @@ def show_effects(
     result = jobs.background(
         "compare-effects",
         key,
-        lambda: (effect_comparison(analysis, methods), forest_chart(analysis, methods, most=8)),
+        lambda: (
+            effect_comparison(analysis, methods),
+            interval_comparison(analysis, methods),
+            forest_chart(analysis, methods, most=8),
+        ),
         "Estimating the effects",
     )
     if result:
-        lead.markdown(f"{md(difference_summary(analysis, methods))} **{md(result[0])}**")
-        show_chart(result[1], "compare-forest")
+        effects, intervals, chart = result
+        lead.markdown(f"{md(difference_summary(analysis, methods))} **{md(effects)}** {md(intervals)}")
+        show_chart(chart, "compare-forest")
 
 
 def show_differences(analysis: Analysis, methods: Sequence[Method]) -> None:
@@ -57,10 +62,8 @@ def show_differences(analysis: Analysis, methods: Sequence[Method]) -> None:
     if table.empty:
         st.markdown("Every edge is the same in both graphs.")
         return
-    st.caption(
-        f"The graphs differ in {counted(len(table), 'pair')}. Those that change what is adjusted for come "
-        "first. Click a row for its evidence."
-    )
+    order = " Those that change what is adjusted for come first." * bool(table["changes_set"].any())
+    st.caption(f"The graphs differ in {counted(len(table), 'pair')}.{order} Click a row for its evidence.")
     titles = {"first": method_title(analysis, methods[0]), "second": method_title(analysis, methods[1])}
     if table["changes_set"].any():
         titles |= {"change": "Going from left to right", "shift_text": "Estimate shifts by"}

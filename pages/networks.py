@@ -73,7 +73,8 @@ def show_method() -> None:
 
 
 def headline(shown: views.Shown) -> str:
-    graph, best = shown.graph, shown.hubs.head(3).query("neighbours > 1")
+    graph, counts = shown.graph, shown.hubs["neighbours"]
+    best = shown.hubs[counts > max(counts.get(3, 0), 1)]  # naming some of a tie would single them out by name
     if not len(graph.pairs):
         return f"**PenPC finds no edges among the {len(graph.names):,} genes.** More samples may show some."
     found = f"**PenPC suggests {len(graph.pairs):,} edges among {len(graph.names):,} genes.**"

@@ -28,6 +28,7 @@ def test_differences_are_marked_and_listed(app):
     board = compare(app)
     assert (board.lines(0), board.lines(1)) == (23, 37)
     assert "3.20 kg under PC and 3.35 kg under e-PC" in app.text.replace("\u2060", "")
+    assert "intervals cover 2.25 to 4.14 kg and 2.41 to 4.28 kg" in app.text
     assert marked(board, 1, "only") == board.strokes(1).keys() - board.strokes(0).keys()
 
     board.hold_slider(0.1, pane=0)

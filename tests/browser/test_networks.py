@@ -68,7 +68,7 @@ def test_a_saved_network_names_its_files_and_knows_them_under_any_name(new_app, 
     values = barabasi_albert(12, 1, "parents", 0).sample(80, 0)
     for name, table in {"genes": values, "renamed": values, "other": values[1:]}.items():
         table.to_csv(tmp_path / f"{name}.csv", index=False)
-    pd.DataFrame({"batch": [1, 2] * 40}).to_csv(tmp_path / "samples.csv", index=False)
+    pd.DataFrame({"batch": [1, 2] * 40, "age": range(80)}).to_csv(tmp_path / "samples.csv", index=False)
     app = new_app("networks").upload(tmp_path / "genes.csv", key="upload-genes")
     app.page.get_by_text("Preparation:").click()
     app.upload(tmp_path / "samples.csv", key="upload-covariates").choose("Adjust every gene for", "batch")
@@ -117,14 +117,15 @@ def test_real_files_reach_their_hubs(new_app, name, genes):
     app = new_app("networks").upload(data_file(f"genes/{name}"), key="upload-genes")
     if "Find the network" in app.text:
         app.click("Find the network")
-    assert f"edges among {genes} genes. Most neighbours" in app.text
+    assert f"edges among {genes} genes." in app.text
+    assert f"{len(table_of(app, 'hubs')):,}" == genes
 
 
 def test_a_long_search_shows_time_left_and_can_be_cancelled_and_filtered(new_app):
     app = new_app("networks").upload(data_file("genes/dbcd_breast_295x4919.csv.gz"), key="upload-genes")
     app.click("Find the network of 4,919 genes", jobs=False)
     expect(app.widget("job-network-penpc")).to_contain_text("left")
-    assert "PenPC: cancelled" in app.click("Cancel").text
+    assert "PenPC: cancelled" in app.refresh(jobs=False).click("Cancel").text
     app.page.get_by_text("Preparation:").click()
     app.page.get_by_label("Keep the genes that vary most").fill("400")
     app.page.keyboard.press("Enter")

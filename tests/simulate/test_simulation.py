@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import equidag as ed
 from equidag import progress
@@ -64,6 +65,9 @@ def test_every_chart_is_drawn_and_the_seed_fixes_the_numbers():
     own = results.trials.query("method == 'pc' and threshold == 0.05 and n == 800")
     assert f"{own['arrowhead_precision'].mean():.0%} of its arrowheads" in results.headline(800, "Arrows")
     assert f"Int-MSE of {own['interval_error'].mean():.2g}" in results.headline(800, "Effect")
+    mean, band = own["recall"].mean(), results.chart("Edges", "α", 800).panels[0].layers[0]
+    low = stats.t.interval(0.95, len(own) - 1, mean, own["recall"].sem())[0]
+    assert band.y_range[0][band.x == 0.05].item() == pytest.approx(low)
     nearly = replace(results, trials=results.trials.assign(precision=0.998))
     assert "over 99% of its edges" in nearly.headline(800)
 

@@ -145,3 +145,14 @@ def effect_comparison(analysis: Analysis, methods: Sequence[Method]) -> str:
         parts = [f"{values[0]} under {'either' if values[0].startswith('not') else 'both'}"]
     estimated = "" if values == ["not identified"] * 2 else "estimated "
     return f"The {estimated}{units.measure} is {' and '.join(parts)}."
+
+
+def interval_comparison(analysis: Analysis, methods: Sequence[Method]) -> str:
+    """What goes with `effect_comparison`, so that a difference within chance does not look like a finding."""
+    spans = []
+    for method in methods:
+        rows = effect_rows(analysis, method)
+        if not rows["identified"].all() or rows["low"].isna().all():
+            return ""
+        spans.append(units_of(analysis).span(rows["low"].min(), rows["high"].max()))
+    return f"Their 95% intervals cover {' and '.join(dict.fromkeys(spans))}."

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
 from equidag.analysis import Analysis
 from equidag.output.chart import BLUE, GREEN, GREY, ORANGE, PURPLE, SKY, Axis, Chart, Panel, Series
@@ -80,7 +81,9 @@ class Results:
     def summary(self) -> pd.DataFrame:
         """For each method, threshold and n: each score's mean, and its standard error as `…_se`."""
         grouped = self.trials.drop(columns="trial").groupby(_KEYS, sort=False)
-        return grouped.mean().join(grouped.sem().add_suffix("_se")).reset_index()
+        return (
+            grouped.mean().join(grouped.sem().add_suffix("_se")).assign(trials=grouped.size()).reset_index()
+        )
 
     @property
     def groups(self) -> list[str]:
@@ -239,7 +242,7 @@ def _percent(share: float) -> str:
 
 
 def _curve(x: pd.Series, rows: pd.DataFrame, score: str, name: str, colour: str, **style: Any) -> Series:
-    mean, reach = rows[score], 1.96 * rows[f"{score}_se"]
+    mean, reach = rows[score], stdtrit(rows["trials"] - 1, 0.975) * rows[f"{score}_se"]
     most = 1 if score.endswith(("recall", "precision", "rate")) else None
     band = (mean - reach).clip(lower=0), (mean + reach).clip(upper=most)
     return Series("line", x, mean, name, colour, y_range=band, **style)
