@@ -178,7 +178,7 @@ class Analysis:
         )
 
     def stability(self, method: Method) -> Stability:
-        from equidag.answer.rows import estimate_key, estimator_of
+        from equidag.answer.rows import estimate_key, estimator_of, resampled_units
         from equidag.tuning.stability import stability
 
         study = self.study
@@ -186,11 +186,9 @@ class Analysis:
             raise InputError("A given graph does not change with the sample. Choose a search.")
 
         def compute() -> Stability:
-            design, table = study.design, self.prepared.table
-            clusters = None
-            if design.cluster and isinstance(table, pd.DataFrame):  # a survey numbers its units within strata
-                nested = [name for name in (design.strata, design.cluster) if name]
-                clusters = table.groupby(nested, dropna=False).ngroup().to_numpy()
+            table, clusters = self.prepared.table, None
+            if isinstance(table, pd.DataFrame) and (units := resampled_units(self)):
+                clusters = table.groupby(units, dropna=False).ngroup().to_numpy()
             return stability(
                 self.prepared.searched,
                 runs=study.settings.bootstrap_runs,

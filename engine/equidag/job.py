@@ -8,7 +8,7 @@ from typing import Any
 from numba.core import event
 
 from equidag import progress
-from equidag.effects.blas import one_thread
+from equidag.blas import one_thread
 
 
 class _Compiler(event.Listener):

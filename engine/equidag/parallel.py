@@ -12,7 +12,7 @@ from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
 from equidag import progress
-from equidag.effects.blas import one_thread
+from equidag.blas import one_thread
 from equidag.errors import InputError
 
 Item = TypeVar("Item")

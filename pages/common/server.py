@@ -111,7 +111,7 @@ def _compile() -> None:
 def _preload() -> None:
     """What the first chart and the first logistic model would otherwise wait for."""
     import_module("plotly.subplots").make_subplots().add_scatter().add_heatmap().to_json()
-    import_module("statsmodels.genmod.generalized_linear_model")
+    import_module("sklearn.linear_model")
 
 
 compiling = Job(_compile)

@@ -13,8 +13,7 @@ from equidag.answer import fit_sets, headline, model_sentence
 from equidag.answer.levels import with_last_level
 from equidag.answer.mediation import mediation_of
 from equidag.answer.model_text import cautions
-from equidag.answer.rows import tables_of
-from equidag.answer.summary import choice_sentence
+from equidag.answer.rows import effect_rows, tables_of
 from equidag.data.recipe import Level, Preparation, Variable
 from equidag.effects.design import Design
 from equidag.report.methods import methods_paragraphs
@@ -106,10 +105,21 @@ def test_mediation_says_that_it_has_no_random_intercept(table):
         assert words in methods
 
 
-def test_single_rows_are_not_resampled_for_an_estimate_that_compares_groups(table):
-    analysis = study_of(table, group="family")
-    assert np.isnan(analysis.stability(EPC).low) and "no such interval" in choice_sentence(analysis, EPC)
-    assert np.isfinite(study_of(table, group="family", cluster="family").stability(EPC).low)
+def test_whole_groups_are_resampled_for_an_estimate_that_compares_them():
+    rng = np.random.default_rng(0)
+    family = np.arange(60).repeat(20)
+    exposure, shared = rng.normal(size=(2, 60))[:, family]
+    table = pd.DataFrame({"X": exposure, "Y": shared + 0.3 * rng.normal(size=1200), "family": family})
+    study = Study(
+        preparation=Preparation((Variable("X"), Variable("Y"))),
+        exposure="X",
+        outcome="Y",
+        design=ed.Design(group="family"),
+        settings=Settings(bootstrap_runs=300),
+    )
+    analysis = Analysis(study, table)
+    stable, (row,) = analysis.stability(EPC), effect_rows(analysis, EPC).itertuples()
+    assert stable.high - stable.low == pytest.approx(row.high - row.low, rel=0.15)
 
 
 def test_a_count_is_not_imputed_without_its_follow_up_time(table):

@@ -12,7 +12,7 @@ from statsmodels.genmod import families
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import equidag as ed
-from equidag.effects.blas import one_thread
+from equidag.blas import one_thread
 from equidag.effects.design import Design
 from equidag.effects.estimator import Estimator
 from tests.effects.brute_force import arrows
@@ -297,3 +297,26 @@ def test_text_levels_are_ordered_by_their_sense(table):
     assert row(worded, "treated", "sick", reference="exposed").risk_ratio == pytest.approx(
         1 / plain.risk_ratio
     )
+
+
+@pytest.mark.parametrize(("share", "thinned"), [(0.4, True), (0.01, False)])
+def test_a_search_among_sets_takes_part_of_a_large_study_unless_events_are_rare(share, thinned):
+    rng = np.random.default_rng(0)
+    c, noise, chance = rng.normal(size=(3, 60_000))
+    risk = c + noise + chance
+    table = pd.DataFrame({"c": c, "x": c + rng.normal(size=len(c)), "y": risk > np.quantile(risk, 1 - share)})
+    estimator, sets = Estimator(table, "x", "y", ["c"]), [(), ("c",)]
+    rough, exact = estimator.rough_points(sets), estimator.points(sets)
+    assert rough == pytest.approx(exact, abs=0.01)
+    assert (rough != exact).all() == thinned
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1.0, 1e9])
+def test_counts_match_statsmodels_whatever_the_units(unit):
+    rng = np.random.default_rng(1)
+    x, c, days = *rng.normal(size=(2, 500)), rng.uniform(1e3, 1e6, 500)
+    y = rng.poisson(days * np.exp(0.3 * x + c - 4))
+    table = pd.DataFrame({"x": x * unit, "c": c / unit, "y": y, "days": days})
+    (fit,) = Estimator(table, "x", "y", ["c"], ed.Design("count", time="days")).fits([["c"]])
+    model = smf.glm("y ~ x + c", table.assign(x=x, c=c), family=families.Poisson(), exposure=days).fit()
+    assert fit.value[0, 0] * unit == pytest.approx(model.params["x"], rel=1e-6)

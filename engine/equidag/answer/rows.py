@@ -94,6 +94,14 @@ def estimator_of(analysis: Analysis) -> Estimator:
     return analysis.memo.get("estimator", estimate_key(analysis), build, 3)
 
 
+def resampled_units(analysis: Analysis) -> list[str]:
+    """Columns that tell which rows a bootstrap draws together. A survey numbers its units within strata."""
+    design = analysis.study.design
+    if design.cluster:
+        return [name for name in (design.strata, design.cluster) if name]
+    return [str(design.group)] if analysis.has_question and estimator_of(analysis).compares_groups else []
+
+
 def fit_sets(analysis: Analysis, sets: Sequence[Sequence[str]]) -> pd.DataFrame:
     """A row like those of `effect_rows` for each of any sets."""
     return estimator_of(analysis).table(sets)
@@ -129,7 +137,7 @@ def possibilities(analysis: Analysis, found: Discovery | Graph) -> tuple[list[Po
     try:
         return ida.possibilities(ida.parent_sets(most), optimal), True
     except TooManySets:
-        return ida.possibilities(ida.extremes(fits.points), optimal), False
+        return ida.possibilities(ida.extremes(fits.rough_points), optimal), False
 
 
 def rows_for(analysis: Analysis, found: Discovery | Graph) -> pd.DataFrame:

@@ -126,11 +126,6 @@ def headline(analysis: Analysis, method: Method) -> str:
 
 def choice_sentence(analysis: Analysis, method: Method) -> str:
     """The bootstrap interval that includes the choice of graph."""
-    if estimator_of(analysis).resampling_splits_groups:
-        return (
-            "There is no such interval: resampling single rows would split the groups, and make it too "
-            "narrow. Choose the groups as clusters too, under “Model and study design”."
-        )
     result = analysis.stability(method)
     if math.isnan(result.low):
         return "No resample gave an estimate, so there is no such interval."

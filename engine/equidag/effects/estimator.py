@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
 from equidag import progress
+from equidag.blas import one_thread
 from equidag.data.covariance import Covariance
-from equidag.effects.blas import one_thread
 from equidag.effects.cox import fit_cox
 from equidag.effects.design import Design, Model
 from equidag.effects.fit import (
@@ -27,6 +28,7 @@ from equidag.effects.linear import fit_covariance, fit_many, fit_weighted
 from equidag.effects.mixed import fit_mixed
 from equidag.effects.sample import Sample
 from equidag.errors import InputError, quoted
+from equidag.parallel import thread_map
 
 Names = tuple[str, ...]
 SCALES: dict[Model, Names] = {
@@ -35,6 +37,8 @@ SCALES: dict[Model, Names] = {
     "count": ("rate_ratio",),
     "survival": ("hazard_ratio",),
 }
+LONG = 20_000  # rows. From here on a fit is mostly outside Python, so that threads pay
+RARE = 1_000  # a part of the rows keeps this many of the rarest exposure or outcome
 HOLDS_OUTCOME = "Here the outcome causes the exposure, so the exposure has no effect on it."
 
 
@@ -68,6 +72,7 @@ class Estimator:
         self.scales = SCALES[self.model]
         self.scale = self.design.scale if self.model == "binary" else self.scales[0]
         self._fits: dict[frozenset[str], Fit] = {}
+        self._rough_fits: dict[frozenset[str], Fit] = {}
 
     def _refuse_absent(self, columns: Names) -> None:
         design = self.design
@@ -92,13 +97,10 @@ class Estimator:
         )
 
     @property
-    def resampling_splits_groups(self) -> bool:
-        """Whether the estimate compares groups, while the bootstrap of the search draws single rows."""
-        return (
-            bool(self.design.group)
-            and not self.design.cluster
-            and self.plain_samples[0].grouping == "clustered"
-        )
+    def compares_groups(self) -> bool:
+        """Whether the groups are so many that they, and not the rows, are the units to resample."""
+        design = self.design
+        return bool(design.group) and not design.cluster and self.plain_samples[0].grouping == "clustered"
 
     @property
     def exposure_spread(self) -> float:
@@ -131,20 +133,45 @@ class Estimator:
         return len(self.samples) == 1 and _is_ordinary(self.samples[0])
 
     def fits(self, sets: Sequence[Sequence[str]]) -> list[Fit]:
+        return self._remembered(self._fits, self.samples, sets)
+
+    def _remembered(
+        self, known: dict[frozenset[str], Fit], samples: Sequence[Sample], sets: Sequence[Sequence[str]]
+    ) -> list[Fit]:
         keys = list(map(frozenset, sets))
-        if new := {key: names for key, names in zip(keys, sets, strict=True) if key not in self._fits}:
-            self._fits.update(zip(new, self._fit(self.samples, list(new.values())), strict=True))
-        return [self._fits[key] for key in keys]
+        if new := {key: names for key, names in zip(keys, sets, strict=True) if key not in known}:
+            known.update(zip(new, self._fit(samples, list(new.values())), strict=True))
+        return [known[key] for key in keys]
 
     def points(self, sets: Sequence[Sequence[str]], rows: np.ndarray | None = None) -> np.ndarray:
         """The estimates alone, NaN where a model fails. `rows` are positions in the table, and may repeat."""
         if rows is None:
-            fits = self.fits(sets)
-        elif self.resampling_splits_groups:  # the spread of such estimates would be far too small
-            return np.full(len(sets), np.nan)
-        else:
-            # Each resample draws one imputation. Their mean would hide how much the imputations differ.
-            fits = self._fit([self.samples[rows.sum() % len(self.samples)].take(rows)], sets)
+            return self._points(self.fits(sets))
+        # Each resample draws one imputation. Their mean would hide how much the imputations differ.
+        sample = self.samples[rows.sum() % len(self.samples)].take(rows)
+        if sample.group is not None and self.compares_groups:  # a group that is drawn twice is two groups
+            copy = pd.Series(rows).groupby(rows).cumcount().to_numpy()
+            sample = replace(sample, group=pd.factorize(sample.group * len(rows) + copy)[0])
+        return self._points(self._fit([sample], sets))
+
+    def rough_points(self, sets: Sequence[Sequence[str]]) -> np.ndarray:
+        """For searching among very many sets. A large study gives them from a part of its rows."""
+        if self._thinned is None:
+            return self.points(sets)
+        return self._points(self._remembered(self._rough_fits, [self._thinned], sets))
+
+    @cached_property
+    def _thinned(self) -> Sample | None:
+        if not self.samples:
+            return None
+        sample = self.samples[0]
+        rows = sample.rows_with(())
+        kinds = [sample.x[rows]] * bool(self.levels) + [sample.y[rows, None]] * (self.model != "linear")
+        counts = [np.count_nonzero(side, axis=0).min() for kind in kinds for side in (kind, kind == 0)]
+        share = max([LONG / max(len(rows), 1), *(RARE / max(count, 1) for count in counts)])
+        return sample.take(rows[np.random.default_rng(0).random(len(rows)) < share]) if share < 0.5 else None
+
+    def _points(self, fits: Sequence[Fit]) -> np.ndarray:
         values = np.array([fit.value[self.contrast, self.scales.index(self.scale)] for fit in fits])
         return np.exp(values) if self.is_ratio else values
 
@@ -224,6 +251,8 @@ class Estimator:
     def _fit_sample(self, sample: Sample, sets: Sequence[Sequence[str]]) -> list[Fit]:
         if _is_ordinary(sample):
             return fit_many(sample, sets)
+        if len(sample.y) >= LONG:
+            return thread_map(lambda names: self._fit_rows(sample.complete(names)), sets)
         fits: list[Fit] = []
         for names in sets:
             progress.report(len(fits) / len(sets))

@@ -11,6 +11,7 @@ from equidag.effects.sample import Sample
 
 UNBOUNDED = 200  # a model-based error this large, across a column's range, means an infinite coefficient
 CERTAIN = 1e-7
+TOTAL_SCORE = 1e-7  # a fit goes on to here, by when a coefficient that runs off has passed UNBOUNDED
 
 
 class Glm(NamedTuple):
@@ -33,23 +34,34 @@ def fit_glm(
     finite: int = 0,
 ) -> Glm:
     """The first `finite` coefficients must be finite. Others may run off, as that of a rare level can."""
-    from statsmodels.genmod import families
-    from statsmodels.genmod.generalized_linear_model import GLM
-
-    family = families.Binomial() if is_binary else families.Poisson()
-    with warnings.catch_warnings(action="ignore"):
-        try:
-            result = GLM(y, matrix, family, offset=offset, var_weights=weights, hasconst=True).fit()
-        except ValueError as error:
-            raise FitFailure(NO_CONVERGENCE) from error
-    fitted = result.mu
+    if is_binary and not np.ptp(y[weights > 0]):
+        raise FitFailure(SEPARATION)
+    time = np.ones(len(y)) if offset is None else np.exp(offset)
+    size = np.sqrt(np.einsum("ij,ij->j", matrix, matrix) / len(y))  # so that units cannot upset the solver
+    coefficients = _maximise(matrix / size, y / time, weights * time, is_binary) / size
+    fitted = expit(matrix @ coefficients) if is_binary else time * np.exp(matrix @ coefficients)
     if is_binary and abs(y - fitted)[weights > 0].max() < 1e-4:
         raise FitFailure(SEPARATION)
-    refuse_unbounded(result.normalized_cov_params, matrix, finite)
-    if not result.converged:
+    covariance = np.linalg.inv((matrix.T * (weights * fitted * (1 - is_binary * fitted))) @ matrix)
+    refuse_unbounded(abs(covariance), matrix, finite)
+    score = (weights * (y - fitted)) @ matrix
+    if not abs(score @ covariance @ score) < 1e-4:  # the step that is left, in squared standard errors
         raise FitFailure(NO_CONVERGENCE)
-    scores = matrix * (weights * (y - fitted))[:, None]
-    return Glm(result.params, scores @ result.normalized_cov_params, fitted)
+    return Glm(coefficients, (covariance @ matrix.T * (weights * (y - fitted))).T, fitted)
+
+
+def _maximise(matrix: np.ndarray, y: np.ndarray, weights: np.ndarray, is_binary: bool) -> np.ndarray:
+    """By scikit-learn. statsmodels' GLM is three times as slow, and its copies of the rows pile up."""
+    from sklearn import config_context
+    from sklearn.linear_model import LogisticRegression, PoissonRegressor
+
+    solver = {"solver": "newton-cholesky", "fit_intercept": False, "tol": TOTAL_SCORE / weights.sum()}
+    model = LogisticRegression(C=np.inf, **solver) if is_binary else PoissonRegressor(alpha=0, **solver)
+    with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
+        try:
+            return model.fit(matrix, y, weights).coef_.ravel()
+        except ValueError as error:
+            raise FitFailure(NO_CONVERGENCE) from error
 
 
 def fit_binary(sample: Sample) -> Fit:

@@ -100,8 +100,11 @@ def _fit_on(sample: Sample, rows: np.ndarray, sets: list[list[int]]) -> list[Fit
     if n < 4 or np.ptp(sample.y[rows]) == 0:
         blank = results[0, :, :1]
         return [Fit(blank, blank, np.nan, n, TOO_FEW_ROWS if n < 4 else CONSTANT_OUTCOME)] * len(sets)
-    values = np.ascontiguousarray(_centred(np.vstack([sample.values, sample.x.T, sample.y])[:, rows]))
-    exposures = list(range(len(sample.values), len(values) - 1))
+    used = sorted(set().union(*sets))
+    place = {column: at for at, column in enumerate(used)}
+    sets = [[place[column] for column in columns] for columns in sets]
+    values = _centred(np.vstack([sample.values[used], sample.x.T, sample.y]).take(rows, axis=1))
+    exposures = list(range(len(used), len(values) - 1))
     batch = max(1, CELLS_PER_CALL // (n * len(values)))
     for contrast, column in enumerate(exposures):
         others = [other for other in exposures if other != column]

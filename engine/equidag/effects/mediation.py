@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from equidag.effects.blas import one_thread
+from equidag.blas import one_thread
 from equidag.effects.cox import cox_coefficients
 from equidag.effects.estimator import Estimator
 from equidag.effects.fit import FitFailure

@@ -90,7 +90,7 @@ class Sample:
             self,
             y=self.y[rows],
             x=self.x[rows],
-            values=self.values[:, rows],
+            values=self.values.take(rows, axis=1),
             sampling=self.sampling.take(rows),
             time=None if self.time is None else self.time[rows],
             group=None if self.group is None else self.group[rows],

@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import psutil
 
+from equidag.blas import one_thread
 from equidag.data.covariance import Covariance
 from equidag.data.encode import Encoded, encode
 from equidag.data.limits import FEWEST_ROWS
 from equidag.data.overlap import never_together, related_variables
 from equidag.data.relations import EXACT, NEAR, related_columns
-from equidag.effects.blas import one_thread
 from equidag.errors import InputError, quoted, refuse_other
 from equidag.independence.correlation import PartialCorrelation
 from equidag.independence.measure import Learner, Measure, MeasureName, Missing

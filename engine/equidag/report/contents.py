@@ -37,7 +37,7 @@ from equidag.tuning.accidents import accidents
 
 MOST_VARIABLES = 100
 MOST_EFFECT_ROWS = 80
-_LIBRARIES = ("equidag", "numpy", "scipy", "pandas", "numba", "statsmodels", "scikit-learn", "matplotlib")
+_LIBRARIES = ("equidag", "numpy", "scipy", "pandas", "numba", "scikit-learn", "matplotlib")
 
 
 def can_resample(analysis: Analysis) -> bool:

@@ -8,7 +8,7 @@ import pandas as pd
 from equidag.analysis import Analysis
 from equidag.answer.mediation import mediation_of
 from equidag.answer.model_text import grouping_caution, model_sentence
-from equidag.answer.rows import effect_rows, estimator_of
+from equidag.answer.rows import effect_rows, estimator_of, resampled_units
 from equidag.answer.summary import method_title
 from equidag.answer.units import listed, units_of
 from equidag.data.describe import preparation_text
@@ -279,12 +279,8 @@ def _robustness(analysis: Analysis, resample: bool) -> Iterator[str]:
     if study.drawing and study.drawing.edges:
         yield "The independences implied by the investigators' graph were tested (Textor et al. 2016)."
     if resample:
-        units = "clusters" if study.design.cluster else "rows"
-        estimates = (
-            analysis.has_question
-            and not analysis.found(study.main).graph.is_pag
-            and not estimator_of(analysis).resampling_splits_groups
-        )
+        units = "clusters" if resampled_units(analysis) else "rows"
+        estimates = analysis.has_question and not analysis.found(study.main).graph.is_pag
         repeated = "the search" + ", and the estimate for each parent set," * estimates
         yield (
             f"Stability was assessed by repeating {repeated} on {study.settings.bootstrap_runs:,} "

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any, Literal, get_args
 
-from equidag.effects.blas import one_thread
+from equidag.blas import one_thread
 from equidag.errors import InputError, refuse_other
 from equidag.independence.choose import Data, measure_of
 from equidag.independence.measure import Learner, Measure, MeasureName, Missing

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from equidag import progress
+from equidag.blas import one_thread
 from equidag.data.encode import encode
-from equidag.effects.blas import one_thread
 from equidag.errors import InputError
 from equidag.independence.correlation import PartialCorrelation
 from equidag.independence.measure import Measure

@@ -1,7 +1,7 @@
-"""Linear algebra on one thread, for the many small fits of a forest plot or a bootstrap.
+"""Linear algebra on one thread.
 
-numpy and scipy each bring a pool of BLAS threads, and the two spin against each other: a bootstrap of
-logistic models took twelve times as long.
+The engine spreads its own tasks over the cores. numpy and scipy each bring a pool of BLAS threads too, which
+spin against those tasks and each other, and make small fits up to twelve times as slow on a busy computer.
 """
 
 import threading
