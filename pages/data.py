@@ -13,6 +13,7 @@ from equidag.examples import CREDITS
 from equidag.networks.settings import penpc_advice
 from equidag.paths import ASSETS
 from pages.common import jobs, saved_study, state
+from pages.common.charts import preload_charts
 from pages.common.text import md
 from pages.data_parts import opening, rows, summaries
 from pages.data_parts.findings import show_findings
@@ -81,7 +82,7 @@ def show_answer(analysis: Analysis, findings: list[Finding] | None) -> None:
     if advice := penpc_advice(count, used or usable):
         st.info(advice)
         st.page_link("pages/networks.py", label="Go to the Networks page →")
-    has_question = {study.exposure, study.outcome} <= analysis.labels.keys()
+    has_question = analysis.has_question
     steps = {"compare": "Compare PC and e-PC →"} if has_question else {}
     steps["knowledge"] = (
         "See the question and time order" if has_question else "Next: the question and time order →"
@@ -127,6 +128,7 @@ def show_study(analysis: Analysis) -> None:
 
 st.html(ASSETS / "data.css")
 st.title("Data")
+preload_charts()
 if state.analysis().data is None:
     show_welcome()
 else:

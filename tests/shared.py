@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import equidag as ed
+from equidag.data.guess import guess_columns, starting_preparation
 
 REFERENCE = Path(__file__).parent / "reference"
 DATA = Path(__file__).parents[2] / "shared" / "data"
@@ -25,6 +26,10 @@ def data_file(relative):
     if not (DATA / relative).exists():
         pytest.skip(f"{relative} may not be redistributed, and is not in ../shared/data")
     return DATA / relative
+
+
+def default_preparation(table):
+    return starting_preparation(guess_columns(table))
 
 
 def graph_from(names, written):

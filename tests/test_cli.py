@@ -71,3 +71,11 @@ def test_a_sheet_a_matrix_and_a_figure(discover, table, tmp_path):
 def test_refusals_name_the_cause(discover, options, cause):
     status, edges, said = discover(*options)
     assert (status, edges) == (2, set()) and cause in said
+
+
+def test_it_warns_of_a_code_for_refused_and_of_skipped_lines(discover, table, tmp_path):
+    table.loc[:20, "a"] = -99
+    (tmp_path / "titled.csv").write_text("Cohort export\n" + table.to_csv(index=False))
+    said = discover(file="titled.csv")[2]
+    assert "“Cohort export”) was skipped" in said and "“-99” may be no real answer" in said
+    assert discover("--gap", "-99", file="titled.csv")[1] == TRUTH

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 
 from equidag.analysis import Analysis
-from equidag.data.guess import default_preparation
 from equidag.disagreements import disagreements
 from equidag.drawn.sources import read_dagitty
 from equidag.examples import load_example
 from equidag.study import Method, Settings, Study
+from tests.shared import default_preparation
 
 DRAWN, TRUTH = Method("drawn"), Method("truth")
 TRUE_DAG = "c -> {x y}; x -> y; v -> w"

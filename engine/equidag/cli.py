@@ -17,6 +17,8 @@ Result = TypeVar("Result")
 
 _READING = ("sheet", "separator", "decimal", "encoding", "header")
 _SEARCH = ("search", "alpha", "delta", "c", "measure", "missing", "colliders", "max_depth", "seed")
+_ADVICE = {"codes": " If so, give it to --gap.", "far": "", "spellings": "", "gaps": ""}  # by kind of finding
+MOST_CHECKED = 500  # columns. Thousands of genes would each bring their own warning
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -63,23 +65,19 @@ def discover_file(options: argparse.Namespace) -> None:
             print(*edge, *["(disputed)"] * bool(disputed))
     else:
         print(graph_text(found, options.format), end="")
-    print(
-        f"{len(graph.pairs):,} edges among {len(graph.names):,} variables.",
-        *found.notes,
-        sep="\n",
-        file=sys.stderr,
-    )
+    _tell(f"{len(graph.pairs):,} edges among {len(graph.names):,} variables.", *found.notes)
     if options.figure:
         ed.save_figure(found, options.figure)
 
 
 def _read(options: argparse.Namespace, needed: Sequence[str]) -> Any:
-    from equidag.data.guess import guess_columns
+    from equidag.data.codebook import codebook
     from equidag.data.matrix import as_covariance, looks_like_matrix
     from equidag.data.read import read_table
 
     reading = {name: getattr(options, name) for name in _READING}
     table = read_table(options.file, missing=options.gap, categories=options.categories, **reading)
+    _tell(*codebook(table)["notes"])
     if options.n is not None:
         matrix = as_covariance(table, options.n)
         names = matrix.names
@@ -91,17 +89,32 @@ def _read(options: argparse.Namespace, needed: Sequence[str]) -> Any:
         raise InputError(f"The data have no column {quoted(absent)}. They have {quoted(names)}.")
     asked = {*options.columns, *needed}
     used = [name for name in names if name in asked or not options.columns]
-    if options.n is not None:
-        return matrix.select(used)
-    for name, guess in guess_columns(table[used]).items():
+    return _fit_columns(table[used], asked) if options.n is None else matrix.select(used)
+
+
+def _fit_columns(table: Any, asked: set[str]) -> Any:
+    """Without the columns that are unfit and not asked for. Says what the Data page would warn of."""
+    from equidag.data.checks import check
+    from equidag.data.guess import guess_columns
+    from equidag.data.recipe import Preparation
+
+    guesses, used = guess_columns(table), []
+    for name, guess in guesses.items():
         if guess.unfit and name not in asked:
-            used.remove(name)
-            print(f"Left out “{name}”: {guess.unfit}. To keep it, name it in --columns.", file=sys.stderr)
-        elif guess.variable.kind == "unordered" and table[name].dtype.kind in "iuf":
-            print(
-                f"“{name}” enters as a number. If it holds codes, name it in --categories.", file=sys.stderr
-            )
-    return table[used]
+            _tell(f"Left out “{name}”: {guess.unfit}. To keep it, name it in --columns.")
+            continue
+        used.append(guess.variable)
+        if guess.variable.kind == "unordered" and table[name].dtype.kind in "iuf":
+            _tell(f"“{name}” enters as a number. If it holds codes, name it in --categories.")
+    for finding in check(table, Preparation(tuple(used)), guesses) if len(used) <= MOST_CHECKED else ():
+        if finding.kind in _ADVICE:
+            _tell(finding.text + _ADVICE[finding.kind])
+    return table[[variable.name for variable in used]]
+
+
+def _tell(*lines: str) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
 
 
 def run_study(options: argparse.Namespace) -> None:

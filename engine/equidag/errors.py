@@ -16,7 +16,11 @@ def quoted(names: Iterable[object], most: int = 8) -> str:
     shown = [f"“{name}”" for name in names]
     if len(shown) > most:
         shown[most:] = [f"{len(shown) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+    return joined(shown)
+
+
+def joined(items: Sequence[str], last: str = " and ") -> str:
+    return last.join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def refuse_other(argument: str, value: object, choices: Sequence[str]) -> None:

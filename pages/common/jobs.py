@@ -85,7 +85,9 @@ def _show_progress(kind: str, job: Job, title: str, limit_depth: DepthLimiter | 
     else:
         fraction, details = monitor.fraction, [monitor.status, _time_text(job)]
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(min(max(fraction, 0.0), 1.0), md(" · ".join(filter(None, [title, *details]))))
+        st.progress(
+            min(max(fraction, 0.0), 1.0), md(" · ".join(filter(None, dict.fromkeys([title, *details]))))
+        )
         st.button("Cancel", key=f"cancel-{kind}", on_click=job.cancel)
     if limit_depth and depth and job.seconds > 2 and not compiling.is_alive():
         with st.container(horizontal=True, vertical_alignment="center"):

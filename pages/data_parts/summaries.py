@@ -6,7 +6,7 @@ import streamlit as st
 from equidag.analysis import Analysis
 from equidag.data.codebook import codebook
 from equidag.data.covariance import Covariance
-from equidag.data.describe import TABLE_ONE_NOTE, table_one
+from equidag.data.table_one import TABLE_ONE_NOTE, table_one
 from equidag.output.data_charts import distribution_chart
 from equidag.output.tables import csv_bytes, excel_bytes
 from pages.common import charts, jobs, state

@@ -11,7 +11,7 @@ import streamlit as st
 
 from equidag.analysis import Analysis
 from equidag.carry_over import guesses_of
-from equidag.data.describe import glance
+from equidag.data.distributions import glance
 from equidag.data.prepare import filter_rows, kind_of, recorded
 from equidag.data.recipe import Variable
 from equidag.errors import InputError, quoted

@@ -11,10 +11,9 @@ import rdata
 
 import equidag as ed
 from equidag.data.codebook import codebook
-from equidag.data.guess import default_preparation
 from equidag.data.prepare import prepare
 from equidag.data.recipe import Filter, Preparation, Variable
-from tests.shared import DATA, data_file
+from tests.shared import DATA, data_file, default_preparation
 
 MANIFESTS = [
     pytest.param(f"{manifest.parent.name}/{name}", expected, id=name)

@@ -7,10 +7,13 @@ from scipy import stats
 from statsmodels.duration.survfunc import SurvfuncRight
 
 import equidag as ed
-from equidag.data.describe import glance, row_flow, table_one
-from equidag.data.guess import default_preparation, guess_columns
+from equidag.data.describe import row_flow
+from equidag.data.distributions import glance
+from equidag.data.guess import guess_columns
 from equidag.data.prepare import prepare
 from equidag.data.recipe import Filter, Level, Preparation, Variable
+from equidag.data.table_one import table_one
+from tests.shared import default_preparation
 
 
 @pytest.fixture

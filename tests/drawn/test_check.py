@@ -9,7 +9,6 @@ from scipy import stats
 
 import equidag as ed
 from equidag.analysis import Analysis
-from equidag.data.guess import default_preparation
 from equidag.drawn.check import (
     CANNOT_TELL,
     CONTRADICTED,
@@ -24,6 +23,7 @@ from equidag.output.chart_files import chart_bytes
 from equidag.output.dag_check import check_chart, check_headline
 from equidag.simulate.generators import dense
 from equidag.study import Study
+from tests.shared import default_preparation
 
 CHAIN = ed.Graph("xyz", [("x", "-->", "y"), ("y", "-->", "z")])
 

@@ -101,3 +101,10 @@ def test_more_columns_than_rows_with_a_duplicate():
 def test_bad_matrices(matrix, message):
     with pytest.raises(ed.InputError, match=message):
         ed.Covariance(matrix, 100, list("abc")[: len(matrix)])
+
+
+def test_a_labelled_matrix_follows_its_labels(table):
+    matrix = table.assign(c=table.b + table.c).cov()
+    assert ed.discover(ed.Covariance(matrix, 200, ["c", "b", "a"]), alpha=0.001).graph.skeleton() == {
+        frozenset("bc")
+    }

@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from equidag.answer.rows import estimator_of, question_of
+from equidag.errors import joined
 from equidag.output.chart import Axis
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def listed(names: Iterable[str], labels: Mapping[str, str], most: int | None = N
     if most is not None and len(shown) > most + 1:
         shown[most:] = [f"{len(shown) - most} more"]
     last = ", and " if len(shown) > 1 and any(" and " in name for name in shown) else " and "
-    return last.join(filter(None, [", ".join(shown[:-1]), *shown[-1:]])) or "nothing"
+    return joined(shown, last) or "nothing"
 
 
 @dataclass(frozen=True)

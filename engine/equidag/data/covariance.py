@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from equidag.errors import InputError, quoted
@@ -15,6 +16,9 @@ class Covariance:
 
     def __init__(self, matrix: ArrayLike, n: int, names: Sequence[str]) -> None:
         self.names, self.n = tuple(map(str, names)), int(n)
+        if isinstance(matrix, pd.DataFrame) and set(labels := matrix.rename(columns=str)) == set(self.names):
+            order = labels.columns.get_indexer_for(self.names)  # its own labels count, and not their order
+            matrix = matrix.iloc[order, order] if len(matrix) == matrix.shape[1] else matrix
         try:
             values = np.array(matrix, dtype=float)
         except (TypeError, ValueError) as error:

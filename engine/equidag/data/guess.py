@@ -73,10 +73,6 @@ def guess_columns(data: pd.DataFrame | Covariance) -> dict[str, Guess]:
     return guesses
 
 
-def default_preparation(data: pd.DataFrame | Covariance) -> Preparation:
-    return starting_preparation(guess_columns(data))
-
-
 def starting_preparation(guesses: Mapping[str, Guess]) -> Preparation:
     """Every column that is fit for a search, or none if there are too many to take unseen."""
     usable = tuple(guess.variable for guess in guesses.values() if not guess.unfit)

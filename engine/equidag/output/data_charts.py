@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from equidag.analysis import Analysis
-from equidag.data.describe import histogram, row_flow
+from equidag.data.describe import row_flow
+from equidag.data.distributions import histogram
 from equidag.data.prepare import analysed, recorded
 from equidag.data.recipe import Variable
 from equidag.errors import InputError

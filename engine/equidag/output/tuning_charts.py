@@ -136,6 +136,7 @@ def edge_stability_chart(analysis: Analysis, method: Method) -> Chart:
     ]
     caption = f"How often {method_title(analysis, method)} finds each edge in {result.runs:,} resamples."
     caption += f" The {MOST_ROWS} most frequent are drawn; the CSV file has all." * (len(table) > MOST_ROWS)
+    layers = [layer for layer in layers if len(layer.x)]  # an empty one has no colour for the legend
     panel = Panel(layers, Axis("% of resamples", limits=(0, 102)), Axis(labels=brief(shown["edge"])))
     numbers = pd.concat([table, result.edges.drop(columns="present")], axis=1)
     return Chart([panel], numbers, caption, height=110 + 18 * len(shown))

@@ -19,7 +19,7 @@ from equidag.answer.sets import ValidSets
 from equidag.answer.summary import headline, in_sentence, method_title
 from equidag.answer.tables import level_table, shown_rows
 from equidag.answer.units import units_of
-from equidag.data.describe import TABLE_ONE_NOTE, table_one
+from equidag.data.table_one import TABLE_ONE_NOTE, table_one
 from equidag.errors import InputError
 from equidag.output import tuning_charts
 from equidag.output.data_charts import flow_chart, missing_chart
