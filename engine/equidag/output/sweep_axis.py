@@ -1,15 +1,17 @@
 """The axis of a sweep, from the densest graph to the sparsest, on which PC and e-PC can be compared.
 
 Both rules drop an association below some number of standard errors. The axis is the root of that number,
-which stretches the dense end, where graphs change fastest.
+which stretches the dense end, where graphs change fastest. The long tail of a large study is logarithmic.
 """
 
+import math
 from collections.abc import Sequence
 
 from equidag.analysis import Analysis
 from equidag.independence.rule import matching_alpha, matching_c
 from equidag.output.chart import Axis
 from equidag.study import Method
+from equidag.tuning.sweep import LARGEST_SCORE
 
 _COMPLETE = matching_c(1.0)  # up to this C, nothing can be dropped
 _TICK_ALPHAS = (1, 0.9, 0.72, 0.5, 0.2, 0.05, 0.01, 0.001, 1e-5, 1e-10)
@@ -29,7 +31,9 @@ def c_of(analysis: Analysis, method: Method) -> float | None:
 
 def place_of(analysis: Analysis, method: Method) -> float:
     if (c := c_of(analysis, method)) is not None:
-        return (c - _COMPLETE) ** 0.5 if c > _COMPLETE else (c - _COMPLETE) / 20
+        if (score := c - _COMPLETE) > LARGEST_SCORE:
+            return LARGEST_SCORE**0.5 + math.log(score / LARGEST_SCORE) / 3
+        return score**0.5 if score > 0 else score / 20
     return (analysis.found(method).slack if method.kind == "order" else method.delta) or 0.0
 
 
@@ -65,7 +69,7 @@ def sweep_axis(analysis: Analysis, steps: Sequence[Method]) -> Axis:
         if not ticks or place - ticks[-1] > span / 10:
             ticks.append(place)
             alpha = f"α {matching_alpha(c):.2g}" if matching_alpha(c) > 1e-12 else ""
-            labels.append((f"δ {delta:.3f}" if delta else f"C {c:.2f}") + f"\n{alpha}")
+            labels.append((f"δ {delta:.2g}" if delta else f"C {c:.2f}") + f"\n{alpha}")
     equivalence, significance = (analysis.method_name(Method(kind)) for kind in ("epc", "pc"))
     return Axis(
         f"Margin of {equivalence}, and the α at which {significance} drops nearly the same edges",
