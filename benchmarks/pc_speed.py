@@ -3,6 +3,7 @@
 import statistics
 import timeit
 from functools import partial
+from itertools import product
 
 import andrey
 import numpy as np
@@ -47,19 +48,19 @@ def main() -> None:
         )
     print_table(rows)
 
-    table = dense(20, 7, SEED).sample(1000, SEED)
-    theirs = 100 * cpu_seconds(peer(table, 0.5), 2)
     grids = {
         "α from 0.01 to 0.99": {"alphas": np.linspace(0.01, 0.99, 100)},
         "C from 1.66 to 4": {"cs": np.linspace(1.66, 4, 100)},
     }
     rows = []
-    for name, grid in grids.items():
+    for (size, degree, n), (name, grid) in product([(20, 7, 1000), (20, 14, 5000)], grids.items()):
+        table = dense(size, degree, SEED).sample(n, SEED)
+        theirs = 100 * cpu_seconds(peer(table, 0.5), 2)
         work = partial(ed.sweep, table, **grid)
         cpu, wall = cpu_seconds(work), statistics.median(timeit.repeat(work, number=1, repeat=15))
         rows.append(
             {
-                "100 steps, 20 × 1,000": name,
+                "100 steps": f"{size} × {n:,}, degree {degree}, {name}",
                 "100 peer runs, s": theirs,
                 "sweep, wall": f"{wall:.3f} s, {theirs / wall:.0f}×",
                 "sweep, CPU": f"{cpu:.3f} s, {theirs / cpu:.0f}×",

@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 import equidag as ed
-from benchmarks.timing import print_table
+from benchmarks.timing import cpu_seconds, print_table
 from equidag.analysis import Analysis
 from equidag.examples import load_example
 from equidag.simulate.generators import dense
+from equidag.tuning.sweep import c_steps
 
 TIERS = ed.Knowledge([["X1", "X2"], ["X3", "X4", "X5", "X6", "X7"], ["X8", "X9"], ["X10"]])
 TRIALS, RUNS = 150, 200
@@ -33,6 +35,21 @@ def waiting_times() -> None:
     print_table(rows)
 
 
+def large_study() -> None:
+    """A biobank's size, where each test counts its own rows."""
+    rng = np.random.default_rng(0)
+    table = dense(25, 4, rng).sample(500_000, rng)
+    gaps = rng.random(table.shape) < rng.choice([0, 0, 0.003, 0.01, 0.03, 0.06], 25)
+    gaps[:, ::5] |= rng.random((len(table), 1)) < 0.12  # a visit that was missed
+    rows = []
+    for name, data in {"no gaps": table, "with gaps": table.mask(gaps)}.items():
+        measure = ed.measure_of(data)
+        slider = partial(ed.sweep, measure, cs=c_steps(measure.n), colliders="conservative")
+        times = cpu_seconds(partial(ed.measure_of, data)), cpu_seconds(slider)
+        rows.append({"500,000 × 25": name, "summary, CPU s": times[0], "slider, CPU s": times[1]})
+    print_table(rows)
+
+
 def coverage() -> None:
     rows = []
     for name, threshold in (("PC, α = 0.05", {"alpha": 0.05}), ("e-PC, C = 2", {"c": 2.0})):
@@ -52,4 +69,5 @@ def coverage() -> None:
 
 if __name__ == "__main__":
     waiting_times()
+    large_study()
     coverage()

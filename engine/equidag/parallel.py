@@ -5,6 +5,7 @@ users. Tasks carry their own seeds, so results never depend on who ran them.
 """
 
 import os
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -50,6 +51,27 @@ def thread_map(
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@one_thread()
+def while_quick(
+    function: Callable[[Item], Result], items: Sequence[Item], text: str, quick: float
+) -> list[Result]:
+    """The first items' results, taken in turn for as long as they need under `quick` seconds on average.
+
+    Such work is mostly Python, which a second thread only slows down.
+    """
+    results: list[Result] = []
+    began = time.thread_time()
+    for done, item in enumerate(items):
+        if done == 1:  # the first may have loaded the kernels
+            began = time.thread_time()
+        if done > 1 and time.thread_time() - began > quick * (done + 1):
+            break
+        progress.report(done / len(items), text)
+        with progress.stage(0, 0):
+            results.append(function(item))
+    return results
 
 
 def parallel_map(

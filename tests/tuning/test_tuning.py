@@ -142,3 +142,12 @@ def test_the_slider_ends_where_the_search_would_explode(monkeypatch, method):
     assert [step for step, _ in analysis.sweep(method)] == (
         whole[: at + 1] if method.kind == "pc" else whole[at:]
     )
+
+
+def test_a_sweep_is_the_same_on_one_thread_or_several(monkeypatch):
+    table, cs = dense(8, 4, 0).sample(400, 0), np.linspace(1.7, 4, 12)
+    graphs = []
+    for quick in (0, np.inf):
+        monkeypatch.setattr("equidag.tuning.sweep.QUICK", quick)
+        graphs.append([found.graph for found in ed.sweep(table, cs=cs)])
+    assert graphs[0] == graphs[1] and len(set(graphs[0])) > 2

@@ -1,6 +1,5 @@
 """Measures of resampled rows. Partial correlation encodes the table once, and skips the checks."""
 
-import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -8,13 +7,12 @@ import numpy as np
 import pandas as pd
 
 from equidag import progress
-from equidag.blas import one_thread
 from equidag.data.encode import encode
 from equidag.errors import InputError
 from equidag.independence.correlation import PartialCorrelation
 from equidag.independence.measure import Measure
 from equidag.independence.missing import moments_of
-from equidag.parallel import on_cluster, parallel_map
+from equidag.parallel import on_cluster, parallel_map, while_quick
 from equidag.search.discover import measure_for
 
 Result = TypeVar("Result")
@@ -48,19 +46,13 @@ class Resampler:
         return PartialCorrelation(moments, self.names, self.baseline)
 
 
-@one_thread()
 def map_runs(function: Callable[[range], list[Result]], runs: int, text: str) -> list[Result]:
     """Every run's result. Each run's seed is (seed, run), so it does not matter how they are grouped."""
     if runs < 1:
         raise InputError(f"The number of runs is {runs}. Choose at least 1.")
-    results: list[Result] = []
-    done, began = 0, time.thread_time()
-    # Quick runs are mostly Python, which a second thread only slows down. The first may load the kernels.
-    while done < runs and not on_cluster() and (done < 2 or time.thread_time() - began < QUICK * (done + 1)):
-        progress.report(done / runs, text)
-        with progress.stage(0, 0):
-            results += function(range(done, done := done + 1))
-        began = time.thread_time() if done == 1 else began
-    tasks = [range(first, min(first + RUNS_PER_TASK, runs)) for first in range(done, runs, RUNS_PER_TASK)]
+    singly = [] if on_cluster() else [range(run, run + 1) for run in range(runs)]
+    first = while_quick(function, singly, text, QUICK)
+    done = len(first)
+    tasks = [range(run, min(run + RUNS_PER_TASK, runs)) for run in range(done, runs, RUNS_PER_TASK)]
     with progress.stage(done / runs, 1):
-        return results + [result for part in parallel_map(function, tasks, text) for result in part]
+        return [result for part in first + parallel_map(function, tasks, text) for result in part]

@@ -9,13 +9,14 @@ from equidag import progress
 from equidag.errors import InputError
 from equidag.independence.choose import Data
 from equidag.independence.rule import matching_alpha, matching_c
-from equidag.parallel import thread_map
+from equidag.parallel import thread_map, while_quick
 from equidag.search.discover import discover, measure_for
 from equidag.search.discovery import Discovery
 
 Step = TypeVar("Step")
 
 STEPS = 50
+QUICK = 0.0015  # seconds for a step
 STEP_BUDGET = 500  # tests in one step, as a multiple of the measure's budget for a vote
 LARGEST_SCORE = 5.0  # the sparse end of the slider drops associations of up to this many standard errors
 LARGEST_DELTA = 0.2  # in a large study the δ slider goes on to here
@@ -42,8 +43,14 @@ def sweep(
     elif options.get("search") == "order":
         raise InputError("The order search has no α or δ. Sweep it over slacks.")
     measure = measure_for(data, options)
-    steps: list[dict[str, Any]] = [options | {name: float(value)} for value in values]
-    return thread_map(lambda step: discover(measure, **step), steps, "Sweeping")
+
+    def find(value: float) -> Discovery:
+        step: dict[str, Any] = options | {name: float(value)}
+        return discover(measure, **step)
+
+    first = while_quick(find, values, "Sweeping", QUICK)
+    with progress.stage(len(first) / max(len(values), 1), 1):
+        return first + thread_map(find, values[len(first) :], "Sweeping")
 
 
 def sweep_towards_dense(
