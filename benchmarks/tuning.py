@@ -1,8 +1,9 @@
-"""The choice of δ and the bootstrap: their time on NHEFS, and how often the interval covers the truth."""
+"""The choice of δ and the bootstrap: their time, and how often the interval covers the truth."""
 
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 
 import numpy as np
 
@@ -18,20 +19,19 @@ TRIALS, RUNS = 150, 200
 
 
 def waiting_times() -> None:
-    data, study = load_example("nhefs_weight")
     jobs: dict[str, Callable[[Analysis], object]] = {
-        "the slider's whole sweep": lambda analysis: analysis.sweep(study.main),
+        "the slider's whole sweep": lambda analysis: analysis.sweep(analysis.study.main),
         "choosing δ, 100 subsamples": Analysis.delta_choice,
-        "1,000 bootstrap runs, with roles and effects": lambda analysis: analysis.stability(study.main),
+        "1,000 bootstrap runs, with effects": lambda analysis: analysis.stability(analysis.study.main),
     }
     rows = []
-    for name, job in jobs.items():
+    for example, (name, job) in product(("nhefs_weight", "nhefs_death", "nhanes_cadmium"), jobs.items()):
+        data, study = load_example(example)
         job(Analysis(study, data))
         wall, cpu = time.perf_counter(), time.process_time()
         job(Analysis(study, data))
-        rows.append(
-            {"NHEFS": name, "wall, s": time.perf_counter() - wall, "CPU, s": time.process_time() - cpu}
-        )
+        times = {"wall, s": time.perf_counter() - wall, "CPU, s": time.process_time() - cpu}
+        rows.append({"example": example, "work": name, **times})
     print_table(rows)
 
 

@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 from tests.browser.driver import App, launch_chromium, serve
 
 IMAGES = Path(__file__).parent
-HEIGHTS = {"Data": 720, "Knowledge": 720, "Explore": 980, "Compare": 975, "Effects": 920}
+HEIGHTS = {"Data": 720, "Knowledge": 720, "Explore": 980, "Compare": 1060, "Effects": 920}
 
 
 def main() -> None:

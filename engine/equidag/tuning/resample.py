@@ -18,7 +18,7 @@ from equidag.search.discover import measure_for
 Result = TypeVar("Result")
 
 RUNS_PER_TASK = 10
-QUICK = 0.005  # seconds for one run
+QUICK = 0.008  # seconds for one run
 
 
 class Resampler:
