@@ -32,6 +32,7 @@ def test_differences_are_marked_and_listed(app):
     assert marked(board, 1, "only") == board.strokes(1).keys() - board.strokes(0).keys()
 
     board.hold_slider(0.1, pane=0)
+    expect(board.pane(0)).not_to_have_attribute("data-changes", "0")  # they stand out until it is let go
     board.mouse.up()
     expect(board.pane(0)).to_have_attribute("data-changes", "0")
     app.idle()
