@@ -41,6 +41,8 @@ class Board:
         self.slider(pane).press(key)
 
     def lines(self, pane=0):
+        """How many are painted, once a repaint that is due has happened."""
+        self.element.evaluate("() => new Promise(requestAnimationFrame)")
         return int(self.pane(pane).get_attribute("data-lines"))
 
     def strokes(self, pane=0):
