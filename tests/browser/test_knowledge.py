@@ -59,5 +59,5 @@ def test_contradictions_are_named_and_change_nothing(app):
 
 def test_the_charts_library_is_fetched_before_any_chart_needs_it(app):
     with app.page.expect_response(lambda response: "PlotlyChart" in response.url) as fetched:
-        app.go("Knowledge")
+        app.visit("knowledge")  # a new load, since the Data page may have fetched it already
     assert fetched.value.ok
