@@ -94,9 +94,11 @@ def _read(options: argparse.Namespace, needed: Sequence[str]) -> Any:
 
 def _fit_columns(table: Any, asked: set[str]) -> Any:
     """Without the columns that are unfit and not asked for. Says what the Data page would warn of."""
-    from equidag.data.checks import check
+    import numpy as np
+
     from equidag.data.guess import guess_columns
-    from equidag.data.recipe import Preparation
+    from equidag.data.limits import FEWEST_ROWS
+    from equidag.data.variable_checks import check_variable
 
     guesses, used = guess_columns(table), []
     for name, guess in guesses.items():
@@ -106,9 +108,11 @@ def _fit_columns(table: Any, asked: set[str]) -> Any:
         used.append(guess.variable)
         if guess.variable.kind == "unordered" and table[name].dtype.kind in "iuf":
             _tell(f"“{name}” enters as a number. If it holds codes, name it in --categories.")
-    for finding in check(table, Preparation(tuple(used)), guesses) if len(used) <= MOST_CHECKED else ():
-        if finding.kind in _ADVICE:
-            _tell(finding.text + _ADVICE[finding.kind])
+    if len(used) <= MOST_CHECKED and len(table) >= FEWEST_ROWS:  # relations are left to `discover`
+        every_row = np.ones(len(table), bool)
+        for variable in used:
+            findings, _ = check_variable(table, variable, every_row, guesses[variable.name])
+            _tell(*(found.text + _ADVICE[found.kind] for found in findings if found.kind in _ADVICE))
     return table[[variable.name for variable in used]]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from equidag.answer.advice import Advice, advice_for
-from equidag.answer.model_text import grouping_caution
+from equidag.answer.model_text import unmixed_caution
 from equidag.answer.rows import estimate_key, estimator_of, question_of
 from equidag.answer.undecided import settled
 from equidag.answer.units import effect_axis, units_of
@@ -155,8 +155,7 @@ def _mediation(analysis: Analysis, method: Method) -> Mediation:
         sentences.append(f"On the hazard scale the split is an approximation for rare events{common}.")
     if fits.scale == "odds_ratio":
         sentences.append("They are risk ratios, since odds ratios do not split.")
-    if fits.samples[0].grouping == "random":
-        sentences += grouping_caution(analysis, can_mix=False)
+    sentences += unmixed_caution(analysis)
     if rivals := _rivals(advice, mediator):
         sentences.append(
             f"Your knowledge does not rule out that the exposure acts on {label} and on the outcome through "

@@ -111,7 +111,7 @@ def _ignored(analysis: Analysis) -> Iterator[str]:
 
 def cautions(analysis: Analysis) -> list[str]:
     """What a reader of the estimate must know about its model."""
-    return [*_step_caution(analysis), *grouping_caution(analysis), *_cluster_caution(analysis)]
+    return [*_step_caution(analysis), *_grouping_caution(analysis), *_cluster_caution(analysis)]
 
 
 def _step_caution(analysis: Analysis) -> Iterator[str]:
@@ -126,19 +126,31 @@ def _step_caution(analysis: Analysis) -> Iterator[str]:
     )
 
 
-def grouping_caution(analysis: Analysis, can_mix: bool = True) -> list[str]:
-    """What stands in for a random intercept. Without `can_mix`, in a model that never has one."""
-    fits, group = estimator_of(analysis), _label(analysis, analysis.study.design.group)
-    samples = fits.samples if can_mix else fits.plain_samples
-    instead = {
+def _grouping_caution(analysis: Analysis) -> Iterator[str]:
+    for sample in estimator_of(analysis).samples[:1]:
+        if instead := _in_place_of_random(analysis, sample.grouping):
+            yield (
+                "No random intercept was fitted: that takes a linear model with no weights, clusters or "
+                f"strata. Here {instead}."
+            )
+
+
+def unmixed_caution(analysis: Analysis) -> list[str]:
+    """For mediation and the doubly robust estimate, which lack the main model's random intercept."""
+    fits = estimator_of(analysis)
+    if fits.samples[0].grouping != "random":
+        return []
+    instead = _in_place_of_random(analysis, fits.plain_samples[0].grouping)
+    return [f"No random intercept was fitted here, so {instead}."]
+
+
+def _in_place_of_random(analysis: Analysis, grouping: str | None) -> str | None:
+    group = _label(analysis, analysis.study.design.group)
+    return {
         "fixed": f"each level of {group} has a fixed intercept instead",
         "clustered": f"the intervals are clustered on {group} instead, which by itself does not adjust for "
         "differences between the groups",
-    }
-    if not samples or samples[0].grouping not in instead:
-        return []
-    why = ": that takes a linear model with no weights, clusters or strata. Here" if can_mix else " here, so"
-    return [f"No random intercept was fitted{why} {instead[samples[0].grouping]}."]
+    }.get(grouping or "")
 
 
 def _cluster_caution(analysis: Analysis) -> Iterator[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from equidag.answer.model_text import grouping_caution
+from equidag.answer.model_text import unmixed_caution
 from equidag.answer.rows import effect_rows, estimator_of, knowledge_rows
 from equidag.answer.tables import shown_rows
 from equidag.answer.units import listed, units_of
@@ -106,7 +106,7 @@ def doubly_robust_of(analysis: Analysis, names: Sequence[str]) -> DoublyRobust:
             f"The doubly robust estimate{kind} is {units.of_rows(row)}, and the regression gives "
             f"{units.of_rows(fits.table([names]))}. Both adjust for {listed(names, analysis.labels, 12)}."
         ]
-        sentences += grouping_caution(analysis, can_mix=False) if fits.samples[0].grouping == "random" else []
+        sentences += unmixed_caution(analysis)
     if (scores := propensities(fits, names)) is None:
         return DoublyRobust(row, sentences, None)
     chance, exposed = scores

@@ -44,10 +44,11 @@ def fit_glm(
         raise FitFailure(SEPARATION)
     covariance = np.linalg.inv((matrix.T * (weights * fitted * (1 - is_binary * fitted))) @ matrix)
     refuse_unbounded(abs(covariance), matrix, finite)
-    score = (weights * (y - fitted)) @ matrix
+    residual = weights * (y - fitted)
+    score = residual @ matrix
     if not abs(score @ covariance @ score) < 1e-4:  # the step that is left, in squared standard errors
         raise FitFailure(NO_CONVERGENCE)
-    return Glm(coefficients, (covariance @ matrix.T * (weights * (y - fitted))).T, fitted)
+    return Glm(coefficients, (covariance @ matrix.T * residual).T, fitted)
 
 
 def _maximise(matrix: np.ndarray, y: np.ndarray, weights: np.ndarray, is_binary: bool) -> np.ndarray:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from equidag.analysis import Analysis
 from equidag.answer.mediation import mediation_of
-from equidag.answer.model_text import grouping_caution, model_sentence
+from equidag.answer.model_text import model_sentence, unmixed_caution
 from equidag.answer.rows import effect_rows, estimator_of, resampled_units
 from equidag.answer.summary import method_title
 from equidag.answer.units import listed, units_of
@@ -268,8 +268,7 @@ def _mediation(analysis: Analysis) -> Iterator[str]:
         f"{listed(found.adjusted_for, analysis.labels)}. Their intervals are percentiles of "
         f"{found.table['runs'].iloc[0]:,} bootstrap resamples of the {resampled}."
     )
-    if fits.samples[0].grouping == "random":
-        yield from grouping_caution(analysis, can_mix=False)
+    yield from unmixed_caution(analysis)
 
 
 def _robustness(analysis: Analysis, resample: bool) -> Iterator[str]:
